@@ -1,0 +1,3 @@
+from scrubline._cli import main
+
+main()

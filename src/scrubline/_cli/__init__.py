@@ -1,0 +1,30 @@
+"""The command line. Commands import their job when they run, so that starting one is quick."""
+
+import sys
+import warnings
+
+import typer
+
+from scrubline._cli import labels, recordings
+from scrubline._cli.terminal import progress_bars, show_error, show_warning
+from scrubline._errors import ScrublineError, ScrublineWarning
+
+app = typer.Typer(
+    help="Find the steps of a surgical recording and ask it questions, on your own computer.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (labels, recordings):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    with warnings.catch_warnings(), progress_bars():
+        warnings.simplefilter("default", ScrublineWarning)
+        warnings.showwarning = lambda message, *_, **__: show_warning(str(message))
+        try:
+            app(prog_name="scrubline")
+        except (ScrublineError, OSError) as error:
+            show_error(str(error))
+            sys.exit(1)

@@ -1,0 +1,67 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+from scrubline._progress import reporting_to
+
+# Without markup, brackets in a step's or a file's name stay text.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def show_error(message: str) -> None:
+    err.print(f"error: {message}", style="red")
+
+
+def show_warning(message: str) -> None:
+    err.print(f"warning: {message}", style="yellow")
+
+
+def show_json(result: object) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    """Floats get one decimal, and None a dash."""
+    table = Table(box=None, pad_edge=False)
+    for index, column in enumerate(columns):
+        table.add_column(column, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(
+            *("–" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        )
+    if title:
+        out.print(title, style="bold")
+    out.print(table, soft_wrap=False, width=None if out.is_terminal else 200)
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """A bar for each running task on a terminal; in a log, a line when it starts."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    bars = Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
+    running: dict[str, TaskID] = {}
+
+    def show(task: str, done: int, total: int) -> None:
+        if task not in running:
+            running[task] = bars.add_task(task, total=total)
+            bars.start()
+            if not err.is_terminal:
+                err.print(task)
+        bars.update(running[task], completed=done)
+        if done == total:
+            bars.remove_task(running.pop(task))
+            if not running:
+                bars.live.stop()
+
+    try:
+        with reporting_to(show):
+            yield
+    finally:
+        bars.live.stop()

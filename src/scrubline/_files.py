@@ -1,0 +1,44 @@
+"""Writing files so that a reader sees the old content or the new, never a part."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+from scrubline._errors import ScrublineError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` once the block has ended without an error."""
+    # Hidden, so that a folder scan passes over what a killed process leaves.
+    partial = path.with_name(f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            with suppress(OSError):  # There may be no earlier file, or no modes on this file system.
+                partial.chmod(path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise ScrublineError(f"{path}: cannot be written: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    with atomic_file(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SCRUBLINE_CACHE") or platformdirs.user_cache_dir("scrubline")).expanduser()

@@ -1,0 +1,1 @@
+"""Recordings, sampled by time."""

@@ -1,0 +1,60 @@
+"""What every kind of recording offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Size = tuple[int, int]
+"""Width and height in pixels."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    time: float
+    """The time asked for, in seconds from the recording's start."""
+    pixels: NDArray[np.uint8]
+    """Height × width × RGB, upright."""
+
+
+class Recording(ABC):
+    """One operation's pictures. They are only ever read."""
+
+    name: str
+    """Unique in its collection: the path below the collection's folder, with `/`, usually without extension."""
+    path: Path
+    """The file or folder that the user knows it by."""
+
+    @property
+    @abstractmethod
+    def files(self) -> tuple[Path, ...]:
+        """Every file that holds its pictures, in order."""
+
+    @property
+    @abstractmethod
+    def timing(self) -> str:
+        """What, besides the bytes of `files`, decides which picture shows when. Part of a cache key."""
+
+    @property
+    @abstractmethod
+    def duration(self) -> float:
+        """Seconds from the first frame to the end of the last: measured, not what a header claims."""
+
+    @abstractmethod
+    def sidecar(self, suffix: str) -> Path:
+        """Where its labels lie: `sidecar(".csv")` is NAME.csv beside it."""
+
+    @abstractmethod
+    def sample(self, fps: float, size: Size | None = None) -> Iterator[Frame]:
+        """The frames that a player shows at 0, 1/fps, 2/fps… before `duration`, in constant memory.
+
+        A time with no picture (a gap among images, a damaged span) is left out. Frames come at their
+        display aspect, or stretched to `size`.
+        """
+
+    @abstractmethod
+    def frame_at(self, time: float, size: Size | None = None) -> Frame | None:
+        """The frame that `sample` gives for this time, found by seeking; None where there is no picture."""

@@ -1,3 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from scrubline._cli.flags import ImageFps, Join
+from scrubline._cli.terminal import out
+from scrubline._options import ReadOptions
 
 app = typer.Typer()
+
+
+@app.command()
+def frames(
+    recording: Annotated[Path, Argument(help="A video file or a folder of numbered images.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for 000000.png, 000001.png…")],
+    fps: Annotated[float, Option(help="Samples a second.")] = 1.0,
+    join: Join = False,
+    image_fps: ImageFps = 1.0,
+) -> None:
+    """Write the frames that Scrubline sees in a recording, as numbered images."""
+    from scrubline._video import open_recording, write_frames
+
+    count = write_frames(open_recording(recording, ReadOptions(join=join, image_fps=image_fps)), output, fps)
+    out.print(f"Wrote {count} frame{'' if count == 1 else 's'} to {output}")

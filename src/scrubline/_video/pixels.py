@@ -1,0 +1,78 @@
+"""From a decoded picture to the RGB that a player shows."""
+
+from pathlib import Path
+
+import av
+import av.filter
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer, Type
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
+from numpy.typing import NDArray
+
+from scrubline._video.decoding import Picture
+from scrubline._video.limits import require_size
+from scrubline._video.recording import Size
+
+# swscale widens its filter when it shrinks, so this does not alias. Without the two flags its fast paths are
+# a level or two too dark.
+_SCALING = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_UNSTATED_MATRIX = 2
+
+
+class Painter:
+    """Converts the pictures of one file, keeping swscale's tables from one to the next."""
+
+    def __init__(self, path: Path, size: Size | None) -> None:
+        self._path, self._size = path, size
+        self._reformatter = VideoReformatter()
+
+    def paint(self, picture: Picture) -> NDArray[np.uint8]:
+        frame = picture.frame
+        require_size(self._path, (frame.width, frame.height))
+        sideways, flip_rows, flip_columns = _orientation(frame)
+        if self._size is None:
+            width, height = _display_size(picture)
+            require_size(self._path, (width, height))
+        else:
+            width, height = self._size[::-1] if sideways else self._size
+        # Players take high definition that names no colour matrix for BT.709. FFmpeg alone would take BT.601.
+        unstated_hd = frame.colorspace == _UNSTATED_MATRIX and (frame.width >= 1280 or frame.height >= 720)
+        rgb = self._reformatter.reformat(
+            _top_field(frame) if frame.interlaced_frame else frame,
+            width,
+            height,
+            "rgb24",
+            src_colorspace=Colorspace.ITU709 if unstated_hd else None,
+            interpolation=_SCALING,
+            threads=1,
+        ).to_ndarray()
+        if sideways:
+            rgb = rgb.swapaxes(0, 1)
+        return np.array(rgb[:: -1 if flip_rows else 1, :: -1 if flip_columns else 1], np.uint8, order="C")
+
+
+def _display_size(picture: Picture) -> Size:
+    return max(round(picture.frame.width * picture.pixel_aspect), 1), picture.frame.height
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
+    """Whether to swap the axes, then to reverse the rows, and the columns. `frame.rotation` misses mirrors."""
+    # `frame.side_data` would tie the frame into a reference cycle, and keep its pixels until a collection.
+    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)  # type: ignore[call-arg]
+    if matrix is None:
+        return False, False, False
+    # The matrix takes (x, y) to (a x + c y, b x + d y).
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    return (True, b < 0, c < 0) if abs(b) > abs(a) else (False, d < 0, a < 0)
+
+
+def _top_field(frame: av.VideoFrame) -> av.VideoFrame:
+    """One moment instead of two combed together. Needing no neighbours, it is the same after a seek."""
+    graph = av.filter.Graph()
+    graph.threads = 1
+    described = f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/25"
+    colours = f"colorspace={int(frame.colorspace)}:range={int(frame.color_range)}"
+    graph.link_nodes(graph.add("buffer", f"{described}:{colours}"), graph.add("field", "top"), graph.add("buffersink"))
+    graph.configure()
+    graph.vpush(frame)
+    return graph.vpull()

@@ -1,0 +1,112 @@
+"""What a player shows when, for one video file. Reading on and seeking both go through `_showings`."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, dropwhile
+from pathlib import Path
+
+import av
+
+from scrubline._video.container import Source, open_source
+from scrubline._video.decoding import Picture, decode
+from scrubline._video.packets import Coded, demux, mend, read_packets
+from scrubline._video.survey import Survey, from_key_frame
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """A picture on screen from `start` until `end`; no picture where the file is damaged."""
+
+    start: float
+    end: float
+    picture: Picture | None
+
+
+def play(path: Path, survey: Survey) -> Generator[Showing, None, None]:
+    """Showings that cover the file from 0 to its duration, each starting where the last one ended."""
+    with open_source(path) as source:
+        yield from _showings(survey, decode(source, from_key_frame(read_packets(source))), 0.0)
+
+
+def picture_at(path: Path, survey: Survey, time: float) -> Picture | None:
+    # Indexes go by the time of decoding, and the first pictures after a key frame may need the one before.
+    # So a seek can land too late; then it is tried again from further back.
+    lead = 0.0
+    while time - lead > 0:
+        with open_source(path) as source:
+            pictures = dropwhile(lambda picture: not picture.key, decode(source, _seek(source, survey, time - lead)))
+            first = next(pictures, None)
+            if first is not None and (start := survey.seconds(first.stamp)) <= time:
+                return _find(_showings(survey, chain([first], pictures), start), time)
+        lead = lead * 4 or 1.0
+    with closing(play(path, survey)) as showings:
+        return _find(showings, time)
+
+
+def _find(showings: Iterable[Showing], time: float) -> Picture | None:
+    return next((showing.picture for showing in showings if time < showing.end), None)
+
+
+def _seek(source: Source, survey: Survey, time: float) -> Iterator[Coded]:
+    """Packets from a key frame near `time` on; none if the seek fails."""
+    stamp = survey.origin + math.floor(time / survey.tick)
+    try:
+        if source.indexed:
+            source.container.seek(stamp, stream=source.stream)
+            return from_key_frame(read_packets(source))
+        number = bisect_right(survey.landmarks, stamp, key=lambda landmark: landmark.stamp) - 1
+        if number < 0:
+            return iter(())
+        landmark = survey.landmarks[number]
+        # A run-up lets the parser find the borders between pictures again.
+        if number:
+            source.container.seek(survey.landmarks[number - 1].position, unsupported_byte_offset=True)
+    except av.FFmpegError:
+        return iter(())
+    packets = demux(source)
+    for coded in packets:
+        if (coded.packet.pos, coded.packet.size) == (landmark.position, landmark.size):
+            return mend(source, chain([coded], packets), landmark.stamp)
+        if (coded.packet.pos or 0) > landmark.position:
+            break
+    return iter(())
+
+
+def _showings(survey: Survey, pictures: Iterable[Picture], start: float) -> Iterator[Showing]:
+    """A picture stays until the next one, through any pause; but before damage, only for its own length."""
+    shown: Picture | None = None
+    damaged = False
+    for picture in pictures:
+        time = survey.seconds(picture.stamp)
+        damaged = damaged or picture.after_loss or not picture.sound
+        if not picture.sound:
+            if shown is not None:
+                end = _own_end(survey, shown)
+                yield Showing(start, end, shown)
+                start, shown = end, None
+            continue
+        if time < start or time >= survey.duration:
+            continue
+        if shown is not None:
+            end = min(_own_end(survey, shown), time) if damaged else time
+            yield Showing(start, end, shown)
+            start = end
+        if start < time:
+            yield Showing(start, time, None)
+        start, shown, damaged = time, picture, False
+    if shown is not None:
+        end = _own_end(survey, shown)
+        # Packets that gave no picture are damage; a length that is off by a frame or two is not.
+        if survey.duration - end <= 2.5 * shown.ticks * survey.tick:
+            end = survey.duration
+        yield Showing(start, end, shown)
+        start = end
+    if start < survey.duration - survey.slack:
+        yield Showing(start, survey.duration, None)
+
+
+def _own_end(survey: Survey, picture: Picture) -> float:
+    return min(survey.seconds(picture.stamp + picture.ticks), survey.duration)

@@ -1,0 +1,104 @@
+"""A recording held in one video file, or in several that follow each other."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from scrubline._errors import ScrublineError, warn
+from scrubline._options import require_rate
+from scrubline._video.limits import require_duration
+from scrubline._video.pixels import Painter
+from scrubline._video.playback import picture_at, play
+from scrubline._video.recording import Frame, Recording, Size
+from scrubline._video.spans import GapWarnings, clock
+from scrubline._video.survey import Survey, survey
+
+
+class VideoRecording(Recording):
+    def __init__(self, name: str, path: Path, label_base: Path, parts: Sequence[Path]) -> None:
+        self.name, self.path = name, path
+        self._label_base, self._parts = label_base, tuple(parts)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self._parts
+
+    @property
+    def timing(self) -> str:
+        return "video"
+
+    @property
+    def duration(self) -> float:
+        return self._starts[-1]
+
+    def sidecar(self, suffix: str) -> Path:
+        return self._label_base.with_name(self._label_base.name + suffix)
+
+    def sample(self, fps: float, size: Size | None = None) -> Iterator[Frame]:
+        require_rate("--fps", fps)
+        gaps = GapWarnings()
+        number, any_picture = 0, False
+        for part, (path, found, offset) in enumerate(zip(self._parts, self._surveys, self._starts, strict=False)):
+            _warn_of_leaps(path, found, offset)
+            painter = Painter(path, size)
+            with closing(play(path, found)) as showings:
+                for showing in showings:
+                    if showing.picture is None:
+                        gaps.add(path, "damaged", offset + showing.start, offset + showing.end)
+                    any_picture = any_picture or showing.picture is not None
+                    pixels = None
+                    while (place := self._locate(number / fps)) < (part, showing.end):
+                        if showing.picture is not None and place >= (part, showing.start):
+                            # A copy, so that changing one frame of a pause does not change the next.
+                            pixels = painter.paint(showing.picture) if pixels is None else pixels
+                            yield Frame(number / fps, pixels.copy())
+                        number += 1
+            _warn_of_cut(path, found, offset)
+        gaps.finish()
+        if not any_picture:
+            raise ScrublineError(f"{self.path}: holds no picture that can be decoded")
+
+    def frame_at(self, time: float, size: Size | None = None) -> Frame | None:
+        if not time >= 0:
+            return None
+        part, time_in_part = self._locate(time)
+        if part == len(self._parts):
+            return None
+        picture = picture_at(self._parts[part], self._surveys[part], time_in_part)
+        return None if picture is None else Frame(time, Painter(self._parts[part], size).paint(picture))
+
+    def _locate(self, time: float) -> tuple[int, float]:
+        """The part that shows at `time`, and the time within it. Past the end, the number of parts."""
+        time += self._slack
+        part = bisect_right(self._starts, time) - 1
+        return part, time - self._starts[part]
+
+    @cached_property
+    def _surveys(self) -> list[Survey]:
+        return [survey(path) for path in self._parts]
+
+    @cached_property
+    def _slack(self) -> float:
+        return max(found.slack for found in self._surveys)
+
+    @cached_property
+    def _starts(self) -> list[float]:
+        """When each part starts, and then when the last one ends."""
+        starts = list(accumulate((found.duration for found in self._surveys), initial=0.0))
+        require_duration(self.path, starts[-1])
+        return starts
+
+
+def _warn_of_leaps(path: Path, found: Survey, offset: float) -> None:
+    if found.leaps:
+        more = f" and {len(found.leaps) - 1} more times" if len(found.leaps) > 1 else ""
+        warn(f"{path}: its clock jumps at {clock(offset + found.leaps[0])}{more}; time is counted on without a gap")
+
+
+def _warn_of_cut(path: Path, found: Survey, offset: float) -> None:
+    if found.cut:
+        end = clock(offset + found.promised) if found.promised > found.duration else "its unknown end"
+        warn(f"{path}: cut short; no pictures from {clock(offset + found.duration)} to {end}")

@@ -1,0 +1,74 @@
+"""Writing pictures: a video for browsers, or a recording's samples as numbered images."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
+from numpy.typing import NDArray
+from PIL import Image
+
+from scrubline._errors import ScrublineError, warn
+from scrubline._files import atomic_file
+from scrubline._options import require_rate
+from scrubline._progress import track
+from scrubline._video.folders import list_folder
+from scrubline._video.images import ImageRecording
+from scrubline._video.recording import Recording
+from scrubline._video.spans import samples_before
+
+_BT709_MATRIX = 1
+_KEY_FRAME_SECONDS = 2
+
+
+def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], fps: float) -> None:
+    """Write RGB frames as H.264 in MP4. Odd sides are stretched by a pixel, since browsers need even ones."""
+    require_rate("fps", fps)
+    remaining = iter(frames)
+    if (first := next(remaining, None)) is None:
+        raise ScrublineError(f"{path}: there are no frames to write")
+    height, width = (side + side % 2 for side in first.shape[:2])
+    reformatter = VideoReformatter()
+    with atomic_file(path) as file, av.open(file, "w", format="mp4") as container:
+        options = {"crf": "20", "preset": "veryfast", "g": str(max(round(_KEY_FRAME_SECONDS * fps), 10))}
+        stream = container.add_stream("libx264", rate=Fraction(fps).limit_denominator(1001), options=options)
+        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        # Players guess differently at colours that are not stated.
+        stream.colorspace, stream.color_range = _BT709_MATRIX, ColorRange.MPEG
+        stream.color_primaries, stream.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        for number, pixels in enumerate(chain([first], remaining)):
+            frame = reformatter.reformat(
+                av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), format="rgb24"),
+                width,
+                height,
+                "yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
+                threads=1,
+            )
+            frame.pts = number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def write_frames(recording: Recording, folder: Path, fps: float) -> int:
+    """Write sample k as k.png, so that a gap stays a gap and the folder reads back at `image_fps=fps`."""
+    require_rate("--fps", fps)
+    total = samples_before(recording.duration, fps)
+    if isinstance(recording, ImageRecording) and folder.resolve() == recording.files[0].parent.resolve():
+        raise ScrublineError(f"{folder}: holds the recording itself; write the frames to another folder")
+    earlier = {image.name for image in list_folder(folder).images} if folder.is_dir() else set()
+    written = 0
+    for frame in track(recording.sample(fps), f"Reading {recording.name}", total):
+        name = f"{round(frame.time * fps):06}.png"
+        with atomic_file(folder / name) as file:
+            Image.fromarray(frame.pixels).save(file, "PNG", compress_level=1)
+        earlier.discard(name)
+        written += 1
+    if earlier:
+        warn(f"{folder}: also holds numbered images from before, such as {min(earlier)} ({len(earlier)} in all)")
+    return written

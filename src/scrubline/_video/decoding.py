@@ -45,6 +45,8 @@ class _Sent:
 
     number: int
     key: bool
+    ticks: int
+    stamp: int | None
 
 
 def decode(source: Source, packets: Iterable[Coded]) -> Iterator[Picture]:
@@ -62,7 +64,6 @@ class _Decoder:
         context.options = {"max_pixels": str(MAX_PIXELS)}
         if context.name in _QUIET_DECODERS:
             context.options["err_detect"] = "explode"
-        context.copy_opaque = True
         # Threads that share one frame would switch off the detection of damage in H.264.
         context.thread_type = "FRAME"
         threads = min(os.cpu_count() or 1, 8, max(_PIXELS_IN_FLIGHT // max(context.width * context.height, 1), 1))
@@ -76,7 +77,7 @@ class _Decoder:
 
         self._stamps_display, self._usual_ticks = source.stamps_display, source.frame_ticks
         self._sent = 0
-        self._awaited: dict[int, int | None] = {}
+        self._awaited: dict[int, _Sent] = {}
         self._held: deque[tuple[_Sent, Picture]] = deque()
         self._bad: set[float] = set()
         """Numbers of bad packets. A loss between two packets is a half."""
@@ -91,8 +92,11 @@ class _Decoder:
         if packet.is_corrupt:
             self._bad.add(number)
         if not packet.is_discard:
-            self._awaited[number] = packet.pts if self._stamps_display else None
-        packet.opaque = _Sent(number, packet.is_keyframe)
+            stamp = packet.pts if self._stamps_display else None
+            self._awaited[number] = _Sent(number, packet.is_keyframe, packet.duration or self._usual_ticks, stamp)
+        # A frame inherits its packet's duration, which so serves as a tag. PyAV's `opaque` is made for this, but
+        # decoder threads take the GIL to free it, and can then deadlock with closing the decoder.
+        packet.duration = number + 1
         try:
             self._receive(self._context.decode(packet))
         except av.FFmpegError:
@@ -111,33 +115,31 @@ class _Decoder:
         context = self._context
         self._coded_aspect[context.width, context.height] = context.sample_aspect_ratio or Fraction(1)
         for frame in frames:
-            sent = frame.opaque if isinstance(frame.opaque, _Sent) else _Sent(self._sent - 1, frame.key_frame)
+            number = frame.duration - 1 if 0 < frame.duration <= self._sent else self._sent - 1
+            sent = self._awaited.pop(number, None) or _Sent(number, frame.key_frame, self._usual_ticks, None)
             stamp = frame.pts if self._stamps_display else frame.dts
             if stamp is None:
                 stamp = self._next_stamp if self._next_stamp is not None else frame.dts or frame.pts or 0
-            ticks = frame.duration or self._usual_ticks
-            self._next_stamp = stamp + ticks
+            self._next_stamp = stamp + sent.ticks
             if frame.is_corrupt:
                 self._bad.add(sent.number)
             # Not every packet gives a frame: a second field does not, nor a picture that only predicts others.
             self._awaited = {
-                number: due
-                for number, due in self._awaited.items()
-                if number != sent.number and number >= sent.number - _MOST_REORDERING and (due is None or due > stamp)
+                other.number: other
+                for other in self._awaited.values()
+                if other.number >= number - _MOST_REORDERING and (other.stamp is None or other.stamp > stamp)
             }
             size = frame.width, frame.height
             aspect = self._stated_aspect.get(size) or self._coded_aspect.get(size, Fraction(1))
-            self._held.append((sent, Picture(frame, stamp, ticks, aspect, sent.key)))
+            self._held.append((sent, Picture(frame, stamp, sent.ticks, aspect, sent.key)))
 
     def _release(self) -> Iterator[Picture]:
         """A picture waits for those decoded before it, since it may have been predicted from them."""
         while self._held and self._held[0][0].number < next(iter(self._awaited), self._sent):
             sent, picture = self._held.popleft()
-            if sent.key:
+            smeared_ticks = 0 if self._smeared_since is None else picture.stamp - self._smeared_since
+            if sent.key or smeared_ticks * self._source.tick > _SMEAR_SECONDS:
                 self._forget_before(sent.number, picture)
-            elif self._smeared_since is not None:
-                if (picture.stamp - self._smeared_since) * self._source.tick > _SMEAR_SECONDS:
-                    self._forget_before(sent.number, picture)
             picture.sound = not any(bad <= sent.number for bad in self._bad)
             if not picture.sound and self._smeared_since is None:
                 self._smeared_since = picture.stamp

@@ -1,0 +1,75 @@
+"""Messages that name a file, a line and a cause."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from scrubline._errors import ScrublineError, warn
+from scrubline._labels.limits import MAX_MESSAGES
+
+Place = int | str | None
+"""A line number, or in a file without useful lines a phrase such as "annotation a12"."""
+
+
+def located(path: Path, place: Place, cause: str) -> str:
+    if place is None:
+        return f"{path}: {cause}"
+    return f"{path}, line {place}: {cause}" if isinstance(place, int) else f"{path}, {place}: {cause}"
+
+
+def quoted(text: str) -> str:
+    """A user's value for a message: on one line, and short."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(map(quoted, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def warn_each(path: Path, findings: Sequence[tuple[Place, str]]) -> None:
+    for place, cause in findings[:MAX_MESSAGES]:
+        warn(located(path, place, cause))
+    if len(findings) > MAX_MESSAGES:
+        warn(located(path, None, f"{len(findings) - MAX_MESSAGES} more warnings of this kind"))
+
+
+class _TooManyFaultsError(Exception):
+    pass
+
+
+class Faults:
+    """The faulty rows of one file, so that the user can mend them all in one go."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.messages: list[str] = []
+
+    def add(self, place: Place, cause: str) -> None:
+        self.add_message(located(self.path, place, cause))
+
+    def add_message(self, message: str) -> None:
+        if len(self.messages) == MAX_MESSAGES:
+            self.messages.append(located(self.path, None, "has more faults than these"))
+            raise _TooManyFaultsError
+        self.messages.append(message)
+
+    @contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """Note an error of the block as one of this place, and go on."""
+        try:
+            yield
+        except ScrublineError as error:
+            self.add(place, str(error))
+
+
+@contextmanager
+def gathering_faults(path: Path) -> Iterator[Faults]:
+    """Ends in one error with a line for each fault, if there was any."""
+    faults = Faults(path)
+    try:
+        yield faults
+    except _TooManyFaultsError:
+        raise ScrublineError("\n".join(faults.messages)) from None
+    if faults.messages:
+        raise ScrublineError("\n".join(faults.messages))

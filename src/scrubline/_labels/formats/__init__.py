@@ -1,0 +1,29 @@
+"""One module for each format of step labels."""
+
+from typing import Protocol
+
+from scrubline._labels.formats import own
+from scrubline._labels.records import InstrumentUse
+from scrubline._labels.source import LabelFile
+from scrubline._labels.spans import StepLabels
+from scrubline._options import ReadOptions
+
+
+class StepFormat(Protocol):
+    """What each module offers."""
+
+    NAME: str
+
+    def recognises(self, file: LabelFile) -> bool:
+        """Whether the file's content, not its name, is of this format."""
+
+    def read(self, file: LabelFile, options: ReadOptions) -> list[StepLabels]:
+        """The labels of each recording in the file."""
+
+
+# Scrubline's own table goes by the most column names, so it comes last.
+FORMATS: tuple[StepFormat, ...] = (own,)
+
+
+def published_instruments(file: LabelFile, options: ReadOptions) -> dict[str, tuple[InstrumentUse, ...]]:
+    return {}

@@ -1,0 +1,82 @@
+"""Scrubline's own table: `start,end,step`, and `confidence` in a prediction."""
+
+from scrubline._errors import ScrublineError
+from scrubline._labels.faults import gathering_faults, quoted
+from scrubline._labels.names import clean_name, name_key
+from scrubline._labels.source import LabelFile
+from scrubline._labels.spans import Span, StepLabels
+from scrubline._labels.table import Columns, Row, find_table, require_table
+from scrubline._labels.table_times import TableTimes
+from scrubline._labels.times import parse_number
+from scrubline._options import ReadOptions
+
+NAME = "Scrubline's table"
+
+START_HEADINGS = ("start", "starttime", "timestart", "begin", "begintime", "from", "onset", "time", "timestamp")
+END_HEADINGS = ("end", "endtime", "timeend", "stop", "stoptime", "finish", "to", "until", "offset")
+STEP_HEADINGS = ("stepname", "phasename", "step", "phase", "surgicalstep", "surgicalphase", "steps", "phases", "label")
+RECORDING_HEADINGS = (
+    "recording",
+    "recordingname",
+    "video",
+    "videoname",
+    "videoid",
+    "filename",
+    "file",
+    "case",
+    "caseid",
+)
+COLUMNS = Columns(
+    {"start": START_HEADINGS, "step": STEP_HEADINGS},
+    {
+        "end": END_HEADINGS,
+        "duration": ("duration", "length"),
+        "confidence": ("confidence",),
+        "recording": RECORDING_HEADINGS,
+    },
+)
+_CLOSING_WORDS = {"", "end", "theend", "stop", "endofoperation", "endofvideo", "endofrecording"}
+
+
+def recognises(file: LabelFile) -> bool:
+    return find_table(file, COLUMNS) is not None
+
+
+def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
+    table = require_table(file, COLUMNS)
+    extent = "duration" if "duration" in table.places and "end" not in table.places else "end"
+    times = TableTimes(table, ("start", extent), options)
+    spans: dict[str, list[Span]] = {}
+    recording = next((row["recording"] for row in table.rows if row["recording"]), "")
+    with gathering_faults(file.path) as faults:
+        for row in table.rows:
+            if not (row["start"] or row[extent] or row["step"]):
+                continue
+            recording = row["recording"] or recording  # People write it once, above its rows.
+            with faults.at(row.line):
+                start = times.read(row, "start")
+                end = times.read(row, extent) + (start if extent == "duration" else 0) if row[extent] else None
+                closes = end is None and name_key(row["step"]) in _CLOSING_WORDS
+                step = None if closes else clean_name(row["step"])
+                spans.setdefault(recording, []).append(Span(start, end, step, row.line, _confidence(row)))
+    return [StepLabels(file.path, rows, name or None) for name, rows in (spans or {"": []}).items()]
+
+
+def holds_only_predictions(file: LabelFile) -> bool:
+    """False once a person has added a row, or has emptied or removed the confidences."""
+    table = find_table(file, COLUMNS)
+    if table is None or "confidence" not in table.places:
+        return False
+    return all(_confidence(row) is not None for row in table.rows)
+
+
+def _confidence(row: Row) -> float | None:
+    if not (cell := row["confidence"]):
+        return None
+    number = parse_number(cell.removesuffix("%").replace(",", "."))
+    if number is None or (confidence := number / 100 if cell.endswith("%") else number) > 1:
+        raise ScrublineError(
+            f"the confidence {quoted(cell)} is no number from 0 to 1; this column marks a model's prediction, "
+            "so give a column of your own another name"
+        )
+    return confidence

@@ -1,0 +1,70 @@
+"""Reading step labels of any format."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from natsort import natsorted
+
+from scrubline._errors import ScrublineError
+from scrubline._labels.faults import listed
+from scrubline._labels.formats import FORMATS, StepFormat, own
+from scrubline._labels.source import LabelFile
+from scrubline._labels.spans import StepLabels
+from scrubline._labels.table import TABLE_SUFFIXES, describe_missing_header
+from scrubline._labels.timeline import Timeline
+from scrubline._options import DEFAULT_READING, ReadOptions
+
+_TOOL_SUFFIXES = (".eaf", ".anvil")
+SIDECAR_SUFFIXES = (*TABLE_SUFFIXES, *_TOOL_SUFFIXES)
+"""Beside a recording and under its name, such a file can only be its step labels."""
+_CANDIDATE_SUFFIXES = (*SIDECAR_SUFFIXES, ".txt", ".json", ".xml", ".vtt")
+_OTHER_TABLES = (".instruments", ".questions")
+
+
+def read_timeline(path: Path, options: ReadOptions = DEFAULT_READING, *, duration: float | None = None) -> Timeline:
+    """The steps of the one recording in a file. A last step that has no end lasts until `duration`."""
+    return only_recording(path, read_step_labels(path, options)).timeline(duration)
+
+
+def read_step_labels(path: Path, options: ReadOptions = DEFAULT_READING) -> list[StepLabels]:
+    """The labels of each recording in a file."""
+    file = LabelFile(path)
+    if step_format := recognise(file):
+        return step_format.read(file, options)
+    if file.xml is not None or file.json is not None:
+        others = ", ".join(step_format.NAME for step_format in FORMATS if step_format is not own)
+        raise file.error(f"is in none of the known formats: {others}")
+    raise file.error(describe_missing_header(file, own.COLUMNS))
+
+
+def only_recording(path: Path, found: Sequence[StepLabels]) -> StepLabels:
+    if len(found) > 1:
+        names = listed([str(labels.recording) for labels in found], 3)
+        raise ScrublineError(f"{path}: holds {len(found)} timelines ({names}); split it with `scrubline convert`")
+    return found[0] if found else StepLabels(path, ())
+
+
+def recognise(file: LabelFile) -> StepFormat | None:
+    return next((step_format for step_format in FORMATS if step_format.recognises(file)), None)
+
+
+def candidate_files(root: Path) -> list[Path]:
+    """The files below a folder that may hold step labels, hidden ones and Excel's lock files aside."""
+    found = []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        paths = (Path(folder, name) for name in names if name.lower().endswith(_CANDIDATE_SUFFIXES))
+        found += [p for p in paths if not p.name.startswith((".", "~$")) and not p.stem.endswith(_OTHER_TABLES)]
+    return natsorted(found)
+
+
+def recognise_candidate(path: Path) -> tuple[LabelFile | None, StepFormat | None]:
+    """A folder may hold any notes and settings, so a file that cannot be read counts only if it must be labels."""
+    try:
+        file = LabelFile(path)
+        return file, recognise(file)
+    except ScrublineError:
+        if path.suffix.lower() in _TOOL_SUFFIXES:
+            raise
+        return None, None

@@ -1,0 +1,131 @@
+"""A label file's content, read once and within the limits, in whichever form a reader wants it."""
+
+import json
+import re
+import stat
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+
+from charset_normalizer import from_bytes
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import XMLParser
+
+from scrubline._errors import ScrublineError
+from scrubline._labels.faults import Place, located
+from scrubline._labels.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, MAX_ROWS
+from scrubline._labels.workbook import Sheet, read_sheets
+
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+# Unicode, and what Excel's plain "CSV" is in western Europe and the Americas. A few short names are too
+# little text to tell more code pages apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ScrublineError(f"{path}: is not a file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise ScrublineError(f"{path}: is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a label file")
+        return path.read_bytes()
+    except OSError as error:
+        raise ScrublineError(f"{path}: cannot be read: {error.strerror or error}") from error
+
+
+class LabelFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.content = read_bytes(path)
+        if self.content.startswith(_OLD_WORKBOOK):
+            raise self.error("is an xls workbook or has a password; save it as xlsx without one, or as CSV")
+
+    def error(self, cause: str, place: Place = None) -> ScrublineError:
+        return ScrublineError(located(self.path, place, cause))
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.content.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        return read_sheets(self.path, self.content)
+
+    @cached_property
+    def text(self) -> str:
+        """Empty for a workbook."""
+        if self.is_workbook:
+            return ""
+        decoded = from_bytes(self.content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if decoded is None or "\0" in (text := str(decoded)):
+            raise self.error("is not text in a known encoding; save it as UTF-8")
+        if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+            raise self.error(f"has more than the limit of {MAX_ROWS:,} lines")
+        return text.lstrip("\ufeff")
+
+    @cached_property
+    def xml(self) -> Element | None:
+        """The root element, or None for a file of another kind. Each element's line is in `xml_lines`."""
+        if not re.match(r"\s*<[?!\w]", self.text):
+            return None
+        builder = _LimitedTreeBuilder(self)
+        parser = XMLParser(target=builder)
+        builder.expat = parser.parser
+        try:
+            parser.feed(self.content.lstrip())
+            root: Element = parser.close()
+        except DefusedXmlException as error:
+            raise self.error("declares XML entities, which are refused") from error
+        except (ParseError, LookupError, ValueError) as error:
+            raise self.error(f"is not well-formed XML: {error}") from error
+        self.xml_lines = builder.lines
+        return root
+
+    @cached_property
+    def json(self) -> object:
+        """The parsed object or list, or None for a file of another kind."""
+        if not re.match(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])', self.text):
+            return None
+        if self.text.count("{") + self.text.count("[") > MAX_ELEMENTS:
+            raise self.error(f"has more than the limit of {MAX_ELEMENTS:,} objects and lists")
+        too_deep = self.error(f"is nested deeper than the limit of {MAX_NESTING} levels")
+        try:
+            document = json.loads(self.text)
+        except RecursionError:
+            raise too_deep from None
+        except ValueError as error:
+            raise self.error(f"is not valid JSON: {error}") from error
+        level = [document]
+        for _ in range(MAX_NESTING):
+            children = (item.values() if isinstance(item, dict) else item for item in level)
+            level = [child for group in children for child in group if isinstance(child, dict | list)]
+        if level:
+            raise too_deep
+        return document
+
+
+class _LimitedTreeBuilder(TreeBuilder):
+    """Stops while parsing, before an oversized tree takes the memory."""
+
+    def __init__(self, file: LabelFile) -> None:
+        super().__init__()
+        self.file = file
+        self.expat: Any = None
+        self.depth = 0
+        self.lines: dict[Element, int] = {}
+
+    def start(self, tag: str, attrs: dict[str, str], /) -> Element:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.file.error(f"is nested deeper than the limit of {MAX_NESTING} levels")
+        if len(self.lines) == MAX_ELEMENTS:
+            raise self.file.error(f"has more than the limit of {MAX_ELEMENTS:,} elements")
+        element = super().start(tag, attrs)
+        self.lines[element] = self.expat.CurrentLineNumber
+        return element
+
+    def end(self, tag: str, /) -> Element:
+        self.depth -= 1
+        return super().end(tag)

@@ -1,0 +1,231 @@
+"""Finding a table in a text file or a workbook by its column names, and writing one."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from scrubline._labels.faults import gathering_faults, listed, quoted
+from scrubline._labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINES_ABOVE_HEADER
+from scrubline._labels.names import tidy
+from scrubline._labels.source import LabelFile
+from scrubline._labels.times import format_number
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+# A header of one column fits every separator. The tab comes first so that commas in its cells then stay text.
+_SEPARATORS = "\t,;|"
+_HEAD_CHARACTERS = 2**16
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_UNIT_WORDS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), "s"),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), "ms"),
+    **dict.fromkeys(("min", "mins", "minute", "minutes"), "min"),
+    **dict.fromkeys(("h", "hours"), "h"),
+    **dict.fromkeys(("frame", "frames"), "frames"),
+}
+
+NumberedCells = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The headings that each column goes by, in lower case without spaces, the best first."""
+
+    required: Mapping[str, tuple[str, ...]]
+    optional: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ragged: bool = False
+    """Whether a row may have cells beyond the header. In a typed table they come from a stray separator."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: list[str]
+    places: Mapping[str, int]
+
+    def __getitem__(self, column: str) -> str:
+        """Empty where the table lacks this column, or the row this cell."""
+        place = self.places.get(column, len(self.cells))
+        return self.cells[place] if place < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    file: LabelFile
+    columns: Columns
+    separator: str | None
+    """None in a workbook."""
+    sheet: str | None
+    header_line: int
+    header: list[str]
+    places: dict[str, int]
+
+    def unit(self, column: str) -> str:
+        """What a heading such as "Start (ms)" says of its column's unit."""
+        return _heading_parts(self.header[self.places[column]])[1] if column in self.places else ""
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The rows below the header that hold something."""
+        self._refuse_twin_columns()
+        rows, cell_count = [], 0
+        with gathering_faults(self.file.path) as faults:
+            for line, raw_cells in self._below_header():
+                cell_count += len(raw_cells)
+                if cell_count > MAX_CELLS or len(raw_cells) > MAX_COLUMNS:
+                    raise self.file.error(f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells", line)
+                cells = [_unguarded(cell.strip()) for cell in raw_cells]
+                if not any(cells) or cells == self.header:
+                    continue
+                if self.separator and not self.columns.ragged and any(cells[len(self.header) :]):
+                    faults.add(line, f"has more cells than the header; put quotes around text with {self.separator!r}")
+                rows.append(Row(line, cells, self.places))
+        return rows
+
+    def _below_header(self) -> Iterator[NumberedCells]:
+        if self.sheet is not None:
+            yield from islice(enumerate(self.file.sheets[self.sheet], 1), self.header_line, None)
+            return
+        lines = islice(io.StringIO(self.file.text, newline=""), self.header_line, None)
+        reader = csv.reader(self._bounded(lines), delimiter=self.separator or ",", skipinitialspace=True)
+        line = self.header_line + 1
+        try:
+            for cells in reader:
+                following = self.header_line + reader.line_num + 1
+                if cells and cells[-1].endswith(_END_OF_FILE):
+                    if cells != [_END_OF_FILE]:
+                        raise self.file.error("a quotation mark opens here and is never closed", line)
+                    return
+                yield line, cells
+                line = following
+        except csv.Error as error:
+            raise self.file.error(f"cannot be read as a table: {error}", line) from error
+
+    def _bounded(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            if len(line) > csv.field_size_limit():
+                raise self.file.error(f"has a line longer than the limit of {csv.field_size_limit():,} characters")
+            yield line
+        yield _END_OF_FILE
+
+    def _refuse_twin_columns(self) -> None:
+        headings = [_heading_key(heading) for heading in self.header]
+        for place in self.places.values():
+            if headings.count(headings[place]) > 1:
+                raise self.file.error(f"two columns are named {quoted(self.header[place])}", self.header_line)
+
+
+# No text holds this character, so it shows in a cell only if an open quotation mark has swallowed the rest.
+_END_OF_FILE = "\0"
+
+
+def find_table(file: LabelFile, columns: Columns) -> Table | None:
+    """The table whose header has the required columns, below any title. Only the file's head is looked at."""
+    found = []
+    for separator, sheet, head in _heads(file):
+        headers = [
+            Table(file, columns, separator, sheet, line, [cell.strip() for cell in cells], places)
+            for line, cells in head
+            if (places := _column_places(cells, columns)) is not None
+        ]
+        # A title such as "Cases" can pass for a header of one column; the real header is then the wider.
+        found += [max(headers, key=_named_columns)] if headers else []
+    if file.is_workbook:
+        found = [table for table in found if table.rows] or found[:1]
+        if len(found) > 1:
+            raise file.error(f"the sheets {listed([str(table.sheet) for table in found])} each hold labels; keep one")
+    return max(found, key=_named_columns, default=None)
+
+
+def require_table(file: LabelFile, columns: Columns) -> Table:
+    if table := find_table(file, columns):
+        return table
+    raise file.error(describe_missing_header(file, columns))
+
+
+def describe_missing_header(file: LabelFile, columns: Columns) -> str:
+    rows = [cells for _, _, head in _heads(file) for _, cells in head]
+    if not rows:
+        return "is empty"
+    loose = Columns({}, {**columns.required, **columns.optional})
+    closest = max(rows, key=lambda cells: len(_column_places(cells, loose) or ()))
+    present = _column_places(closest, loose) or {}
+    missing = " or ".join(repr(column) for column in columns.required if column not in present)
+    if present:
+        return f"has no column {missing}; its header is {listed([cell.strip() for cell in closest])}"
+    return f"has no header row with the columns {', '.join([*columns.required, *columns.optional])}"
+
+
+def _heads(file: LabelFile) -> Iterator[tuple[str | None, str | None, list[NumberedCells]]]:
+    """The first rows with content, of each sheet or under each separator."""
+
+    def head(rows: Iterable[NumberedCells]) -> list[NumberedCells]:
+        filled = ((line, cells) for line, cells in rows if len(cells) <= MAX_COLUMNS and "".join(cells).strip())
+        return list(islice(filled, MAX_LINES_ABOVE_HEADER + 1))
+
+    if file.is_workbook:
+        yield from ((None, name, head(enumerate(rows, 1))) for name, rows in file.sheets.items())
+        return
+    for separator in _SEPARATORS:
+        lines = io.StringIO(file.text[:_HEAD_CHARACTERS], newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        yield separator, None, head((reader.line_num, cells) for cells in reader)
+
+
+def _named_columns(table: Table) -> int:
+    return sum(map(bool, table.header))
+
+
+def _column_places(cells: Sequence[str], columns: Columns) -> dict[str, int] | None:
+    # A heading is a few words; a whole line of them, split at the wrong separator, is none.
+    headings = [cell if len(cell) <= 80 and not re.search("[\t,;|]", cell.strip()) else "" for cell in cells]
+    whole, without_unit = list(map(_heading_key, headings)), [_heading_parts(heading)[0] for heading in headings]
+    places = {}
+    for column, names in (*columns.required.items(), *columns.optional.items()):
+        matches = (keys.index(name) for name in names for keys in (whole, without_unit) if name in keys)
+        if (place := next(matches, None)) is not None:
+            places[column] = place
+        elif column in columns.required:
+            return None
+    return places
+
+
+def _heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", tidy(heading).casefold())
+
+
+def _heading_parts(heading: str) -> tuple[str, str]:
+    """A heading's name and unit: "Start (ms)", "start_ms" and "StartMs" give "start" and "ms"."""
+    if bracketed := _BRACKETED.search(heading):
+        unit = tidy(bracketed[1]).casefold().removeprefix("in ").rstrip(".")
+        return _heading_key(_BRACKETED.sub("", heading)), _UNIT_WORDS.get(unit, unit)
+    words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+    if len(words) > 1 and words[-1] in _UNIT_WORDS:
+        return "".join(words[:-1]).removesuffix("in") if words[-2] == "in" else "".join(words[:-1]), _UNIT_WORDS[
+            words[-1]
+        ]
+    return "".join(words), ""
+
+
+def table_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which a spreadsheet takes no text for a formula. None gives an empty cell."""
+    lines = (",".join(map(_written, row)) for row in (header, *rows))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _written(cell: object) -> str:
+    text = "" if cell is None else format_number(cell) if isinstance(cell, float) else str(cell)
+    if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+        text = f"'{text}"
+    # Quotes also go round the separators that other countries' spreadsheets split at, which `csv` would not do.
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

@@ -1,0 +1,83 @@
+"""The cells of an xlsx workbook, as the text that a spreadsheet would save."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from scrubline._errors import ScrublineError
+from scrubline._labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
+from scrubline._labels.times import format_number
+
+Sheet = list[list[str]]
+"""Every row from the first, so that a row's number is its place plus one."""
+
+_MAX_PARTS = 1_000
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
+
+# openpyxl remarks on styles and extensions that it drops, none of which changes a cell's value.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
+
+def read_sheets(path: Path, content: bytes) -> dict[str, Sheet]:
+    """The visible sheets, by name."""
+    import openpyxl  # Takes a quarter of a second, which most runs need not spend.
+
+    try:
+        _refuse_oversized(path, content)
+        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        sheets, cells = {}, 0
+        for sheet in workbook.worksheets:
+            if sheet.sheet_state != "visible":
+                continue
+            sheet.reset_dimensions()  # The size that a file states is often wrong.
+            rows: Sheet = []
+            for row in sheet.iter_rows():
+                cells += max(len(row), 1)
+                if cells > MAX_CELLS or len(rows) == MAX_ROWS or len(row) > MAX_COLUMNS:
+                    raise ScrublineError(
+                        f"{path}: is over the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
+                        f"or {MAX_CELLS:,} cells; delete the unused ones"
+                    )
+                rows.append([_as_text(cell) for cell in row])
+            sheets[sheet.title] = rows
+    except ScrublineError:
+        raise
+    except Exception as error:  # A damaged workbook raises whatever zipfile, zlib, expat or openpyxl runs into.
+        cause = " ".join(str(error.__cause__ or error).split())[:200]
+        raise ScrublineError(f"{path}: cannot be read as an xlsx workbook ({cause}); save it as xlsx or CSV") from error
+    return sheets
+
+
+def _refuse_oversized(path: Path, content: bytes) -> None:
+    # zipfile never yields more than a part's stated size, so the directory can be believed.
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = archive.infolist()
+    if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > MAX_FILE_BYTES:
+        raise ScrublineError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MiB")
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(_DAY_ZERO, value)
+    if isinstance(value, datetime.datetime):
+        if value.year > 1900:
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+        value -= _DAY_ZERO
+    if isinstance(value, datetime.timedelta):
+        return _as_clock(value.total_seconds(), cell.number_format)
+    if isinstance(value, float):
+        return format_number(value)
+    return "" if value is None else str(value)
+
+
+def _as_clock(seconds: float, number_format: str) -> str:
+    minutes, second = divmod(round(seconds, 3), 60)
+    hours, minute = divmod(int(minutes), 60)
+    if "s" not in number_format.lower() and not second:
+        # Excel stores a typed 12:30 as twelve and a half hours, and shows it as typed. What is shown counts.
+        return f"{hours}:{minute:02}"
+    return f"{hours}:{minute:02}:{second:06.3f}".removesuffix(".000")

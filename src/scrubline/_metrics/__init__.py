@@ -1,0 +1,6 @@
+"""Scores of timelines and of answers, in per cent. docs/scores.md defines them."""
+
+from scrubline._metrics.answers import AnswerScores, score_answers
+from scrubline._metrics.steps import PROTOCOLS, StepScores, confusion_seconds, score_steps
+
+__all__ = ["PROTOCOLS", "AnswerScores", "StepScores", "confusion_seconds", "score_answers", "score_steps"]

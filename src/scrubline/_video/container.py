@@ -4,6 +4,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import av
@@ -33,31 +34,31 @@ class Source:
     container: InputContainer
     stream: VideoStream
 
-    @property
+    @cached_property
     def format(self) -> str:
         return self.container.format.name.split(",")[0]
 
-    @property
+    @cached_property
     def indexed(self) -> bool:
         """Whether time stamps only rise, so that FFmpeg can find one. In a stream the clock may start again."""
         return self.format in _INDEXED
 
-    @property
+    @cached_property
     def bare(self) -> bool:
         """Coded pictures with no container around them, and so with a rate but no time stamps."""
         return self.format in _BARE
 
-    @property
+    @cached_property
     def stamps_display(self) -> bool:
         """Whether packets say when their picture shows. The others only say when it is decoded."""
         return not self.bare and self.format not in ("avi", "asf")
 
-    @property
+    @cached_property
     def tick(self) -> float:
         """Seconds in one unit of a time stamp."""
         return float(self.stream.time_base or 1)
 
-    @property
+    @cached_property
     def frame_ticks(self) -> int:
         """How long a frame lasts where its packet does not say."""
         rate = self.stream.guessed_rate or self.stream.average_rate or 25
@@ -91,7 +92,7 @@ def read_opening(path: Path) -> bytes:
         if not stat.S_ISREG(path.stat().st_mode):
             raise ScrublineError(f"{path}: is not a regular file")
         with path.open("rb") as file:
-            opening = file.read(64)
+            opening = file.read(128)
     except OSError as error:
         raise ScrublineError(f"{path}: cannot be read: {error.strerror or error}") from error
     if not opening:

@@ -12,10 +12,12 @@ from fractions import Fraction
 
 import av
 from av.codec.codec import Capabilities
+from av.video.frame import PictureType
 
 from scrubline._video.container import Source
+from scrubline._video.demuxing import Coded
 from scrubline._video.limits import MAX_PIXELS
-from scrubline._video.packets import Coded
+from scrubline._video.packets import mark_damage
 from scrubline._video.recording import Size
 
 _MOST_REORDERING = 17
@@ -35,8 +37,13 @@ class Picture:
     """How long its packet says that it lasts."""
     pixel_aspect: Fraction
     key: bool
+    stamp_is_own: bool
+    """Whether the file gave its stamp. Otherwise it was counted on from earlier pictures."""
     sound: bool = True
     after_loss: bool = False
+    """Pictures before this one are missing."""
+    before_loss: bool = False
+    """It is the last picture, and others should have followed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +53,14 @@ class _Sent:
     number: int
     key: bool
     ticks: int
-    stamp: int | None
+    stamp: int | None = None
+    decode_stamp: int | None = None
 
 
 def decode(source: Source, packets: Iterable[Coded]) -> Iterator[Picture]:
     """Pictures in the order of display. `packets` should start at a key frame."""
     decoder = _Decoder(source)
-    for coded in packets:
+    for coded in mark_damage(source, packets):
         yield from decoder.send(coded)
     yield from decoder.finish()
 
@@ -76,38 +84,50 @@ class _Decoder:
         self._coded_aspect: dict[Size, Fraction] = {}
 
         self._stamps_display, self._usual_ticks = source.stamps_display, source.frame_ticks
-        self._sent = 0
+        self._sent = self._started_at = 0
         self._awaited: dict[int, _Sent] = {}
-        self._held: deque[tuple[_Sent, Picture]] = deque()
+        self._held: deque[tuple[int, int, Picture]] = deque()
+        """Each picture with its packet's number, and the highest number of those shown before it."""
+        self._highest_shown = -1
         self._bad: set[float] = set()
         """Numbers of bad packets. A loss between two packets is a half."""
         self._next_stamp: int | None = None
         self._smeared_since: int | None = None
+        self._refreshing = False
 
     def send(self, coded: Coded) -> Iterator[Picture]:
         packet, number = coded.packet, self._sent
-        self._sent += 1
         if coded.after_loss:
             self._bad.add(number - 0.5)
+        if packet.is_keyframe and any(bad >= self._started_at for bad in self._bad):
+            # Damage can confuse a decoder beyond the next key frame. Afresh, it gives just what a seek would.
+            yield from self.finish()
+            self._context.flush_buffers()
+            self._started_at, self._next_stamp, self._refreshing = number, None, True
+        self._sent += 1
         if packet.is_corrupt:
             self._bad.add(number)
         if not packet.is_discard:
             stamp = packet.pts if self._stamps_display else None
-            self._awaited[number] = _Sent(number, packet.is_keyframe, packet.duration or self._usual_ticks, stamp)
+            self._awaited[number] = _Sent(
+                number, packet.is_keyframe, packet.duration or self._usual_ticks, stamp, packet.dts
+            )
         # A frame inherits its packet's duration, which so serves as a tag. PyAV's `opaque` is made for this, but
         # decoder threads take the GIL to free it, and can then deadlock with closing the decoder.
         packet.duration = number + 1
         try:
             self._receive(self._context.decode(packet))
         except av.FFmpegError:
-            self._bad.add(max(number - self._error_delay, 0))
-        return self._release()
+            self._bad.add(max(number - self._error_delay, self._started_at))
+        yield from self._release()
 
     def finish(self) -> Iterator[Picture]:
         try:
             self._receive(self._context.decode(None))
         except av.FFmpegError:
-            self._bad.add(max(self._sent - self._error_delay, 0))
+            self._bad.add(max(self._sent - max(self._error_delay, 1), self._started_at))
+        if self._held:
+            self._held[-1][2].before_loss = bool(self._awaited or self._bad)
         self._awaited.clear()
         return self._release()
 
@@ -116,37 +136,53 @@ class _Decoder:
         self._coded_aspect[context.width, context.height] = context.sample_aspect_ratio or Fraction(1)
         for frame in frames:
             number = frame.duration - 1 if 0 < frame.duration <= self._sent else self._sent - 1
-            sent = self._awaited.pop(number, None) or _Sent(number, frame.key_frame, self._usual_ticks, None)
-            stamp = frame.pts if self._stamps_display else frame.dts
-            if stamp is None:
-                stamp = self._next_stamp if self._next_stamp is not None else frame.dts or frame.pts or 0
+            sent = self._awaited.pop(number, None) or _Sent(number, frame.key_frame, self._usual_ticks)
+            stamp = self._stamp(frame, sent)
             self._next_stamp = stamp + sent.ticks
             if frame.is_corrupt:
                 self._bad.add(sent.number)
             # Not every packet gives a frame: a second field does not, nor a picture that only predicts others.
-            self._awaited = {
-                other.number: other
-                for other in self._awaited.values()
-                if other.number >= number - _MOST_REORDERING and (other.stamp is None or other.stamp > stamp)
-            }
+            for other in list(self._awaited.values()):
+                if other.number < number - _MOST_REORDERING or (other.stamp is not None and other.stamp <= stamp):
+                    self._highest_shown = max(self._highest_shown, self._awaited.pop(other.number).number)
             size = frame.width, frame.height
             aspect = self._stated_aspect.get(size) or self._coded_aspect.get(size, Fraction(1))
-            self._held.append((sent, Picture(frame, stamp, sent.ticks, aspect, sent.key)))
+            own = stamp == frame.dts or (self._stamps_display and stamp == frame.pts)
+            picture = Picture(frame, stamp, sent.ticks, aspect, sent.key, own)
+            self._held.append((number, self._highest_shown, picture))
+            self._highest_shown = max(self._highest_shown, number)
+
+    def _stamp(self, frame: av.VideoFrame, sent: _Sent) -> int:
+        if self._stamps_display and frame.pts is not None:
+            return frame.pts
+        # A frame's dts is that of the packet that pushed it out: none at the end, and too late beyond a loss.
+        trust_dts = not self._stamps_display and not any(bad > sent.number for bad in self._bad)
+        if frame.dts is not None and (trust_dts or self._next_stamp is None):
+            return frame.dts
+        if self._next_stamp is not None:
+            return self._next_stamp
+        return (sent.decode_stamp or 0) + self._context.reorder_depth * sent.ticks
 
     def _release(self) -> Iterator[Picture]:
         """A picture waits for those decoded before it, since it may have been predicted from them."""
-        while self._held and self._held[0][0].number < next(iter(self._awaited), self._sent):
-            sent, picture = self._held.popleft()
-            smeared_ticks = 0 if self._smeared_since is None else picture.stamp - self._smeared_since
-            if sent.key or smeared_ticks * self._source.tick > _SMEAR_SECONDS:
-                self._forget_before(sent.number, picture)
-            picture.sound = not any(bad <= sent.number for bad in self._bad)
-            if not picture.sound and self._smeared_since is None:
+        while self._held and self._held[0][0] < next(iter(self._awaited), self._sent):
+            number, highest_shown, picture = self._held.popleft()
+            if self._heals(picture):
+                # In an open group, pictures decoded after the key frame but shown before it predict nothing.
+                past = {bad for bad in self._bad if bad != number and bad <= max(number, highest_shown)}
+                picture.after_loss = bool(past)
+                self._bad -= past
+                self._smeared_since, self._refreshing = None, False
+            if self._smeared_since is None and any(bad <= number for bad in self._bad):
                 self._smeared_since = picture.stamp
+            picture.sound = self._smeared_since is None
             yield picture
 
-    def _forget_before(self, number: int, picture: Picture) -> None:
-        earlier = {bad for bad in self._bad if bad < number}
-        picture.after_loss = bool(earlier)
-        self._bad -= earlier
-        self._smeared_since = None
+    def _heals(self, picture: Picture) -> bool:
+        if picture.key and (picture.frame.pict_type != PictureType.P or self._refreshing):
+            return True
+        if self._smeared_since is None:
+            return False
+        # With intra refresh, a key frame only starts a sweep over the picture, which is done by the next one.
+        self._refreshing = self._refreshing or picture.key
+        return (picture.stamp - self._smeared_since) * self._source.tick > _SMEAR_SECONDS

@@ -74,7 +74,8 @@ def gather_recordings(paths: Sequence[Path], options: ReadOptions = DEFAULT_READ
 def _walk(root: Path, options: ReadOptions) -> Iterator[Recording]:
     seen: set[Path] = set()
     # Links come last, so that a folder is known by its own name and not by that of a link to it.
-    folders, links = [(root, _siblings(root))], []
+    folders = [(root, _siblings(root))]
+    links: list[tuple[Path, Listing]] = []
     of_images: list[Recording] = []
     above_videos: set[Path] = set()
     while folders or links:

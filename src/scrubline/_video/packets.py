@@ -1,132 +1,94 @@
-"""A file's coded pictures, with mended time stamps and marks where data was lost."""
+"""Packets ready for decoding: stamps mended, and marked where data was lost or spoilt."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, pairwise
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, pairwise
 
-import av
-from av.video.stream import VideoStream
-
+from scrubline._video.clock import restamp_avi, restamp_stream
 from scrubline._video.container import Source
+from scrubline._video.demuxing import MOST_OVERHEAD, Coded
+from scrubline._video.headers import lacks_last_bytes
 
-LONGEST_STREAM_PAUSE = 60.0
-"""Seconds. In a stream, a longer leap with no bytes lost is a clock that was set, not time that passed."""
-_MOST_ERRORS_IN_A_ROW = 1000
-_MOST_OVERHEAD = 1024
-"""Bytes that a container may spend between two packets without that being a sign of loss."""
-
-
-@dataclass(slots=True)
-class Coded:
-    packet: "av.Packet[VideoStream]"
-    after_loss: bool = False
-    """Packets before this one are missing."""
-    skipped_bytes: int = 0
-    """Bytes before this one that belong to no packet."""
-    after_leap: bool = False
-    """The clock was set here, and the leap has been closed."""
+# H.264 and HEVC escape runs of zeros, so a run is a sector that was never written: unless it is padding, which
+# ends with its packet or at a start code.
+_ESCAPING_CODECS = ("h264", "hevc")
+_ZEROS = bytes(64)
+_ZEROS_THEN_DATA = re.compile(rb"\x00{64}[\x02-\xff]")
 
 
-def read_packets(source: Source, first_stamp: int | None = None) -> Iterator[Coded]:
-    """Packets from the current position on. In a stream, `first_stamp` is the mended stamp of the first."""
-    return mend(source, demux(source), first_stamp)
+def restamp(source: Source, packets: Iterator[Coded], first_stamp: int = 0) -> Iterator[Coded]:
+    """Packets from the first key frame on: what comes before cannot be decoded, and no player shows it."""
+    if source.format == "avi":
+        packets = restamp_avi(source, packets)
+    # A damaged key frame loses its flag. Where the index says that the file opens with one, time starts there.
+    if source.format == "mov" and len(entries := source.stream.index_entries) and entries[0].is_keyframe:
+        return packets
+    packets = dropwhile(lambda coded: not coded.packet.is_keyframe, packets)
+    return packets if source.indexed else restamp_stream(source, packets, first_stamp)
 
 
-def mend(source: Source, packets: Iterator[Coded], first_stamp: int | None = None) -> Iterator[Coded]:
-    return _mark_losses(source, packets if source.indexed else _steady_clock(source, packets, first_stamp))
+def stamp_of(source: Source, coded: Coded) -> int | None:
+    return coded.packet.pts if source.stamps_display and coded.packet.pts is not None else coded.packet.dts
 
 
-def stamp_of(source: Source, packet: "av.Packet[VideoStream]") -> int | None:
-    return packet.pts if source.stamps_display and packet.pts is not None else packet.dts
-
-
-def demux(source: Source) -> Iterator[Coded]:
-    """Every packet of the footage as it is stamped, going on after errors."""
-    errors = 0
-    after_loss, skipped, read_to = False, 0, None
-    while errors < _MOST_ERRORS_IN_A_ROW:
-        try:
-            # Sound is read too, or its bytes would look lost.
-            for packet in source.container.demux():
-                if not packet.size:
-                    continue
-                errors = 0
-                if packet.pos is not None:
-                    if read_to is not None:
-                        skipped = max(skipped, packet.pos - read_to)
-                    # Transport streams wrap every 184 bytes in 4 or 8 more.
-                    read_to = max(read_to or 0, packet.pos + packet.size + (0 if source.indexed else packet.size // 16))
-                elif read_to is not None:
-                    read_to += packet.size
-                if packet.stream.index == source.stream.index:
-                    yield Coded(packet, after_loss, skipped)  # type: ignore[arg-type]
-                    after_loss, skipped = False, 0
-            return
-        except av.FFmpegError:
-            errors += 1
-            after_loss = True
-
-
-def _steady_clock(source: Source, packets: Iterator[Coded], first_stamp: int | None) -> Iterator[Coded]:
-    """Restamp a stream whose clock wraps, starts again or is missing, so that time only rises."""
-    longest_pause, usual_step = LONGEST_STREAM_PAUSE / source.tick, source.frame_ticks
-    offset, last, step = 0, None, usual_step
-    read_bytes, first = 0, 0
+def mark_damage(source: Source, packets: Iterable[Coded]) -> Iterator[Coded]:
+    """Flag what a decoder would not notice, or only by chance."""
+    escaping = source.stream.codec_context.name in _ESCAPING_CODECS
+    # MP4 and Matroska know each packet's size, and FFmpeg flags or drops a short one.
+    ends_midway = source.format in ("mpegts", "avi") and lacks_last_bytes(source)
+    packets = _mark_losses(source, packets)
+    if source.format == "mpegts":
+        packets = _forgive_splices(packets)
     for coded, following in pairwise(chain(packets, [None])):
         assert coded is not None
-        packet = coded.packet
-        stamp = None if source.bare else packet.dts
-        expected = first_stamp or 0 if last is None else last + step
-        if stamp is None:
-            packet.pts = None if source.bare or packet.pts is None else packet.pts + offset
-            packet.dts = expected
-        else:
-            if last is None:
-                offset = expected - stamp
-            elif not -step <= (leap := stamp + offset - expected) <= step:
-                next_stamp = None if following is None else following.packet.dts
-                if next_stamp is not None and last < next_stamp + offset <= expected + 2 * step:
-                    # The next packet is on time again, so only this stamp is wrong.
-                    stamp, packet.pts = expected - offset, None
-                elif leap < 0 or (leap > longest_pause and not _fills(coded, leap, read_bytes, expected - first)):
-                    offset, coded.after_leap = expected - stamp, True
-            plausible = packet.pts is not None and abs(packet.pts - stamp) <= longest_pause
-            packet.pts = packet.pts + offset if packet.pts is not None and plausible else None
-            packet.dts = stamp + offset
-        if last is None:
-            first = packet.dts
-        last, step = packet.dts, packet.duration or usual_step
-        read_bytes += packet.size
+        # A loss seldom starts just where a packet ends.
+        spoilt = ends_midway if following is None else following.after_loss
+        if spoilt or (escaping and _holds_blank_sector(coded, following)):
+            coded.packet.is_corrupt = True
         yield coded
 
 
-def _fills(coded: Coded, leap: int, read_bytes: int, read_ticks: int) -> bool:
-    """Whether the bytes skipped before a packet could have held the footage of a leap in time."""
-    return coded.skipped_bytes > max(_MOST_OVERHEAD, 0.1 * leap * read_bytes / max(read_ticks, 1))
+def _forgive_splices(packets: Iterable[Coded]) -> Iterator[Coded]:
+    """Where whole streams were put end to end, their counters break, and FFmpeg flags the last packets before."""
+    recent: deque[Coded] = deque()
+    for coded in packets:
+        if coded.packet.is_keyframe and not coded.after_loss:
+            for earlier in recent:
+                earlier.packet.is_corrupt = earlier.packet.is_corrupt and earlier.packet.is_keyframe
+        recent.append(coded)
+        if len(recent) > 2:
+            yield recent.popleft()
+    yield from recent
 
 
-def _mark_losses(source: Source, packets: Iterator[Coded]) -> Iterator[Coded]:
+def _holds_blank_sector(coded: Coded, following: Coded | None) -> bool:
+    data = bytes(coded.packet)
+    if (start := data.find(_ZEROS)) < 0:
+        return False
+    runs_on = data.endswith(_ZEROS) and following is not None and not any(bytes(following.packet)[:8])
+    return runs_on or _ZEROS_THEN_DATA.search(data, start) is not None
+
+
+def _mark_losses(source: Source, packets: Iterable[Coded]) -> Iterator[Coded]:
     """FFmpeg passes over unreadable bytes in silence. A pause skips time; a loss skips time and bytes."""
-    usual_step = source.frame_ticks
-    # MP4 lists every packet, so none goes missing unseen, and its free space is no loss.
-    can_lose_packets = source.format != "mov"
+    if source.format == "mov":  # It lists every packet, so none goes missing unseen, and its free space is no loss.
+        yield from packets
+        return
+    usual_step, indexed = source.frame_ticks, source.indexed
+    # A display stamp may run ahead by some frames with nothing missing.
+    most_steps = 4.5 if indexed and source.stamps_display and source.stream.has_b_frames else 0.5
     due: int | None = None
     suspect = 0
     for coded in packets:
         packet = coded.packet
-        stamp = stamp_of(source, packet) if source.indexed else packet.dts
-        if stamp is not None and can_lose_packets:
-            # In a stream the pieces of a packet are joined late, so the two signs can lie a packet apart.
-            if coded.skipped_bytes > _MOST_OVERHEAD or packet.is_corrupt:
-                suspect = 1 if source.indexed else 3
+        if (stamp := stamp_of(source, coded) if indexed else packet.dts) is not None:
+            # In a stream the pieces of a packet are joined late, so the two signs can lie some packets apart.
+            if coded.skipped_bytes > MOST_OVERHEAD or packet.is_corrupt:
+                suspect = 1 if indexed else 3
             step = packet.duration or usual_step
-            if suspect and due is not None and stamp - due > step * (_reordering(source) + 0.5):
+            if suspect and due is not None and stamp - due > step * most_steps:
                 coded.after_loss = True
             due = max(stamp + step, stamp if due is None else due)
             suspect = max(suspect - 1, 0)
         yield coded
-
-
-def _reordering(source: Source) -> int:
-    """By how many frames a display stamp may run ahead with nothing missing."""
-    return 4 if source.indexed and source.stamps_display and source.stream.has_b_frames else 0

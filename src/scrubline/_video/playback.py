@@ -12,8 +12,9 @@ import av
 
 from scrubline._video.container import Source, open_source
 from scrubline._video.decoding import Picture, decode
-from scrubline._video.packets import Coded, demux, mend, read_packets
-from scrubline._video.survey import Survey, from_key_frame
+from scrubline._video.demuxing import Coded, demux
+from scrubline._video.packets import restamp
+from scrubline._video.survey import Survey
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,7 @@ class Showing:
 def play(path: Path, survey: Survey) -> Generator[Showing, None, None]:
     """Showings that cover the file from 0 to its duration, each starting where the last one ended."""
     with open_source(path) as source:
-        yield from _showings(survey, decode(source, from_key_frame(read_packets(source))), 0.0)
+        yield from _showings(survey, decode(source, restamp(source, demux(source))), 0.0)
 
 
 def picture_at(path: Path, survey: Survey, time: float) -> Picture | None:
@@ -39,7 +40,7 @@ def picture_at(path: Path, survey: Survey, time: float) -> Picture | None:
         with open_source(path) as source:
             pictures = dropwhile(lambda picture: not picture.key, decode(source, _seek(source, survey, time - lead)))
             first = next(pictures, None)
-            if first is not None and (start := survey.seconds(first.stamp)) <= time:
+            if first is not None and first.stamp_is_own and (start := survey.seconds(first.stamp)) <= time:
                 return _find(_showings(survey, chain([first], pictures), start), time)
         lead = lead * 4 or 1.0
     with closing(play(path, survey)) as showings:
@@ -53,10 +54,12 @@ def _find(showings: Iterable[Showing], time: float) -> Picture | None:
 def _seek(source: Source, survey: Survey, time: float) -> Iterator[Coded]:
     """Packets from a key frame near `time` on; none if the seek fails."""
     stamp = survey.origin + math.floor(time / survey.tick)
+    if source.format == "mxf" and survey.cut:  # Its index is at the end, and without it FFmpeg guesses the stamps.
+        return iter(())
     try:
         if source.indexed:
             source.container.seek(stamp, stream=source.stream)
-            return from_key_frame(read_packets(source))
+            return restamp(source, demux(source))
         number = bisect_right(survey.landmarks, stamp, key=lambda landmark: landmark.stamp) - 1
         if number < 0:
             return iter(())
@@ -69,7 +72,7 @@ def _seek(source: Source, survey: Survey, time: float) -> Iterator[Coded]:
     packets = demux(source)
     for coded in packets:
         if (coded.packet.pos, coded.packet.size) == (landmark.position, landmark.size):
-            return mend(source, chain([coded], packets), landmark.stamp)
+            return restamp(source, chain([coded], packets), landmark.stamp)
         if (coded.packet.pos or 0) > landmark.position:
             break
     return iter(())
@@ -100,7 +103,7 @@ def _showings(survey: Survey, pictures: Iterable[Picture], start: float) -> Iter
     if shown is not None:
         end = _own_end(survey, shown)
         # Packets that gave no picture are damage; a length that is off by a frame or two is not.
-        if survey.duration - end <= 2.5 * shown.ticks * survey.tick:
+        if survey.duration - end <= 2.5 * shown.ticks * survey.tick and not (survey.cut or shown.before_loss):
             end = survey.duration
         yield Showing(start, end, shown)
         start = end

@@ -1,22 +1,24 @@
 """Where a file's footage starts and ends, measured from its packets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import dropwhile
 from pathlib import Path
 
 import av
 
 from scrubline._errors import ScrublineError
-from scrubline._video.container import Source, open_source, read_opening
+from scrubline._video.container import Source, open_source
 from scrubline._video.decoding import decode
+from scrubline._video.demuxing import Coded, demux
+from scrubline._video.headers import lacks_last_bytes, promised_seconds, promises_footage_alone
 from scrubline._video.limits import require_duration
-from scrubline._video.packets import Coded, demux, read_packets, stamp_of
+from scrubline._video.packets import restamp, stamp_of
 from scrubline._video.spans import ROUNDING
 
 _OPENING_PACKETS = 20
 _LANDMARK_SECONDS = 1.0
-_TRANSPORT_PACKET_SIZES = (188, 192, 204)
+_PAST_ANY_END = 10**7
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,10 @@ class Survey:
     """Whether the file stops before its recorder did."""
     promised: float
     """Seconds that the header claims; 0 where there is none."""
-    landmarks: tuple[Landmark, ...] = ()
-    leaps: tuple[float, ...] = ()
+    counted: bool
+    """Whether times come from counting pictures, and so run early once some are lost."""
+    landmarks: tuple[Landmark, ...]
+    leaps: tuple[float, ...]
     """Times at which the clock was set."""
 
     def seconds(self, stamp: int) -> float:
@@ -52,28 +56,22 @@ class Survey:
         return ROUNDING + (self.tick / 2 if self.tick <= 0.001 else 0)
 
 
-def from_key_frame(packets: Iterable[Coded]) -> Iterator[Coded]:
-    """What comes before the first key frame cannot be decoded, and no player shows it."""
-    return dropwhile(lambda coded: not coded.packet.is_keyframe, packets)
-
-
 def survey(path: Path) -> Survey:
     with open_source(path) as source:
         first, origin = _start(source)
     with open_source(path) as source:
+        # Asked first, since FFmpeg adds to the index as it reads.
+        counted = source.bare or (source.format == "avi" and len(source.stream.index_entries) != source.stream.frames)
+        promised = promised_seconds(source, first)
         landmarks: list[Landmark] = []
         leaps: list[float] = []
-        if source.indexed:
-            end = _indexed_end(source, first)
-        else:
-            end = _end_of(source, _noting(source, first, landmarks, leaps)) or first
-        duration = (end - (origin if source.stamps_display else first)) * source.tick
+        end = _indexed_end(source, first, promised) if source.indexed else _scan(source, first, landmarks, leaps)
+        duration = round((end - first) * source.tick, 9)
         if duration <= 0:
             raise ScrublineError(f"{path}: holds no picture that can be read")
         require_duration(path, duration)
-        promised = _promised(source, first)
-        cut = _is_cut(source, duration, promised)
-        return Survey(source.tick, origin, round(duration, 9), cut, promised, tuple(landmarks), tuple(leaps))
+        cut = lacks_last_bytes(source) or (promises_footage_alone(source) and promised > duration + 1)
+        return Survey(source.tick, origin, duration, cut, promised, counted, tuple(landmarks), tuple(leaps))
 
 
 def _start(source: Source) -> tuple[int, int]:
@@ -81,16 +79,19 @@ def _start(source: Source) -> tuple[int, int]:
     opening: list[Coded] = []
     stamps: list[int] = []
     # A clip cut by stream copy opens with packets that are decoded but, by its edit list, not shown.
-    for coded in from_key_frame(read_packets(source)):
+    for coded in restamp(source, demux(source)):
         if len(opening) < _OPENING_PACKETS:
             opening.append(coded)
-        if not coded.packet.is_discard and (stamp := stamp_of(source, coded.packet)) is not None:
+        if not coded.packet.is_discard and (stamp := stamp_of(source, coded)) is not None:
             stamps.append(stamp)
             if len(stamps) == _OPENING_PACKETS:
                 break
     if not stamps:
         raise ScrublineError(f"{source.path}: holds no picture that can be read")
     first = min(stamps)
+    if source.format in ("matroska", "avi") and stamps[0] > 0 and (lost := _lost_opening(source.path, stamps[0])):
+        picture = next(decode(source, opening), None)
+        return stamps[0] - lost, (stamps[0] if picture is None else picture.stamp) - lost
     if opening[0].packet.is_discard or (source.stamps_display and first == stamps[0]):
         return first, first
     # Only the decoder knows its delay, and whether pictures stamped before the key frame can be shown.
@@ -99,77 +100,53 @@ def _start(source: Source) -> tuple[int, int]:
     return (origin if source.stamps_display else first), origin
 
 
+def _lost_opening(path: Path, key_stamp: int) -> int:
+    """Ticks by which the index starts before the first key frame that could be read."""
+    with open_source(path) as source, suppress(av.FFmpegError):
+        source.container.seek(key_stamp, stream=source.stream)  # Matroska's index is loaded by the first seek.
+        indexed = next((entry.timestamp for entry in source.stream.index_entries if entry.is_keyframe), key_stamp)
+        return max(key_stamp - indexed, 0)
+    return 0
+
+
 def _end_of(source: Source, packets: Iterable[Coded]) -> int | None:
-    usual = source.frame_ticks
-    shown = (coded.packet for coded in packets if not coded.packet.is_discard)
-    stamped = ((stamp_of(source, packet), packet.duration or usual) for packet in shown)
+    shown = (coded for coded in packets if not coded.packet.is_discard)
+    stamped = ((stamp_of(source, coded), coded.packet.duration or source.frame_ticks) for coded in shown)
     last = max(((stamp, ticks) for stamp, ticks in stamped if stamp is not None), default=None)
     return None if last is None else sum(last)
 
 
-def _indexed_end(source: Source, first: int) -> int:
+def _indexed_end(source: Source, first: int, promised: float) -> int:
     """Read from the last key frame that the file really holds."""
-    entries, size = source.stream.index_entries, source.container.size or 0
-    target = first + round(10**7 / source.tick)
+    target = first + round(_PAST_ANY_END / source.tick)
     if source.format == "mov":
-        held = (entries[number] for number in reversed(range(len(entries))))
-        target = next((e.timestamp for e in held if e.pos + e.size <= size and not e.is_discard), first)
-    try:
-        source.container.seek(target, stream=source.stream)
-        end = _end_of(source, demux(source))
-    except av.FFmpegError:
-        end = None
-    if end is not None and not (source.format != "mov" and _falls_short(source, first, end)):
-        return end
+        entries, size = source.stream.index_entries, source.container.size or 0
+        backwards = (entries[number] for number in reversed(range(len(entries))))
+        held = (entry for entry in backwards if entry.pos + entry.size <= size and not entry.is_discard)
+        target = next((entry.timestamp for entry in held), first)
+    if promised or source.format == "mov":
+        with suppress(av.FFmpegError):
+            source.container.seek(target, stream=source.stream)
+            end = _end_of(source, demux(source))
+            if end is not None and (source.format == "mov" or (end - first) * source.tick >= promised - 1):
+                return end
     # The index is missing or leads nowhere, or damage has stopped the search for the end.
     with open_source(source.path) as again:
-        return _end_of(again, demux(again)) or first
+        return _end_of(again, restamp(again, demux(again))) or first
 
 
-def _falls_short(source: Source, first: int, end: int) -> bool:
-    promised = _promised(source, first)
-    return not promised or (end - first) * source.tick < promised - 1
-
-
-def _noting(source: Source, first: int, landmarks: list[Landmark], leaps: list[float]) -> Iterator[Coded]:
-    """All packets of a stream, noting on the way where decoding can start and where the clock was set."""
-    for coded in from_key_frame(read_packets(source)):
+def _scan(source: Source, first: int, landmarks: list[Landmark], leaps: list[float]) -> int:
+    """The end of a stream. Notes on the way where decoding can start, and where the clock was set."""
+    end = first
+    for coded in restamp(source, demux(source)):
         packet, stamp = coded.packet, coded.packet.dts or 0
-        seconds = (stamp - first) * source.tick
-        require_duration(source.path, seconds)
+        # Decoding starts at stamp 0, so `first` is also how long a picture without a stamp waits to be shown.
+        shown = stamp + first if packet.pts is None else packet.pts
+        end = max(end, shown + (packet.duration or source.frame_ticks))
+        require_duration(source.path, (end - first) * source.tick)
         if coded.after_leap:
-            leaps.append(((stamp_of(source, packet) or 0) - first) * source.tick)
+            leaps.append(stamp * source.tick)
         spaced = not landmarks or (stamp - landmarks[-1].stamp) * source.tick >= _LANDMARK_SECONDS
         if packet.is_keyframe and packet.pos is not None and spaced:
             landmarks.append(Landmark(stamp, packet.pos, packet.size))
-        yield coded
-
-
-def _promised(source: Source, first: int) -> float:
-    stream = source.stream
-    if source.format == "avi":
-        return stream.frames * source.tick
-    if source.format == "matroska":
-        # The file's own duration is that of its longest stream, which may be the sound.
-        try:
-            hours, minutes, seconds = map(float, stream.metadata.get("DURATION", "").split(":"))
-            end = hours * 3600 + minutes * 60 + seconds
-        except ValueError:
-            end = (source.container.duration or 0) / av.time_base
-        return end - first * source.tick if 0 < end < 10**7 else 0.0
-    if not source.indexed:
-        return 0.0
-    return stream.duration * source.tick if stream.duration else (source.container.duration or 0) / av.time_base
-
-
-def _is_cut(source: Source, duration: float, promised: float) -> bool:
-    """A header that claims too much does not make a file cut, where the file's structure can tell."""
-    size = source.container.size or 0
-    if source.format == "mov":
-        entries = source.stream.index_entries
-        return len(entries) > 0 and (last := entries[len(entries) - 1]).pos + last.size > size
-    if source.format == "avi":
-        return int.from_bytes(read_opening(source.path)[4:8], "little") + 8 > size
-    if source.format == "mpegts":
-        return all(size % packet_size for packet_size in _TRANSPORT_PACKET_SIZES)
-    return source.format == "matroska" and promised > duration + 1
+    return end

@@ -16,6 +16,8 @@ from scrubline._video.recording import Frame, Recording, Size
 from scrubline._video.spans import GapWarnings, clock
 from scrubline._video.survey import Survey, survey
 
+_DAMAGED_AND_SHIFTED = "damaged, and as it has no time stamps, what follows may show too early"
+
 
 class VideoRecording(Recording):
     def __init__(self, name: str, path: Path, label_base: Path, parts: Sequence[Path]) -> None:
@@ -43,11 +45,14 @@ class VideoRecording(Recording):
         number, any_picture = 0, False
         for part, (path, found, offset) in enumerate(zip(self._parts, self._surveys, self._starts, strict=False)):
             _warn_of_leaps(path, found, offset)
-            painter = Painter(path, size)
+            painter, readable = Painter(path, size), found.duration
             with closing(play(path, found)) as showings:
                 for showing in showings:
-                    if showing.picture is None:
-                        gaps.add(path, "damaged", offset + showing.start, offset + showing.end)
+                    if showing.picture is None and found.cut and showing.end == found.duration:
+                        readable = showing.start
+                    elif showing.picture is None:
+                        cause = _DAMAGED_AND_SHIFTED if found.counted and showing.end < found.duration else "damaged"
+                        gaps.add(path, cause, offset + showing.start, offset + showing.end)
                     any_picture = any_picture or showing.picture is not None
                     pixels = None
                     while (place := self._locate(number / fps)) < (part, showing.end):
@@ -56,7 +61,8 @@ class VideoRecording(Recording):
                             pixels = painter.paint(showing.picture) if pixels is None else pixels
                             yield Frame(number / fps, pixels.copy())
                         number += 1
-            _warn_of_cut(path, found, offset)
+            if found.cut:
+                _warn_of_cut(path, found, offset, readable)
         gaps.finish()
         if not any_picture:
             raise ScrublineError(f"{self.path}: holds no picture that can be decoded")
@@ -98,7 +104,6 @@ def _warn_of_leaps(path: Path, found: Survey, offset: float) -> None:
         warn(f"{path}: its clock jumps at {clock(offset + found.leaps[0])}{more}; time is counted on without a gap")
 
 
-def _warn_of_cut(path: Path, found: Survey, offset: float) -> None:
-    if found.cut:
-        end = clock(offset + found.promised) if found.promised > found.duration else "its unknown end"
-        warn(f"{path}: cut short; no pictures from {clock(offset + found.duration)} to {end}")
+def _warn_of_cut(path: Path, found: Survey, offset: float, readable: float) -> None:
+    end = clock(offset + found.promised) if found.promised > found.duration else "its unknown end"
+    warn(f"{path}: cut short; no pictures from {clock(offset + readable)} to {end}")

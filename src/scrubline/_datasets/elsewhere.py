@@ -1,6 +1,5 @@
 """Labels that do not lie beside their recording: those of public data sets and of annotation tools."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -42,7 +41,7 @@ def find_labels_elsewhere(root: Path, recordings: Sequence[Recording], options: 
             if file is None:
                 continue
             # A table of positions says more than the instrument columns of a table of steps.
-            for name, uses in published_instruments(file, options).items():
+            for name, uses in published_instruments(file).items():
                 if (recording := matcher.match(path, name)) and (not step_format or recording not in found.instruments):
                     found.instruments[recording] = uses
             for labels in step_format.read(file, options) if step_format else ():
@@ -82,7 +81,7 @@ class _Matcher:
     def match(self, path: Path, name: str) -> str | None:
         """The recording of this name. Of namesakes, the one nearest to the file."""
         names = self._index.matches(name)
-        nearness = {name: len(os.path.commonprefix([path.parts, self._paths[name].parts])) for name in names}
+        nearness = {name: len(set(path.parents) & set(self._paths[name].parents)) for name in names}
         nearest = [name for name in names if nearness[name] == max(nearness.values())]
         if len(nearest) > 1:
             raise ScrublineError(

@@ -95,7 +95,7 @@ def _labelled_case(
             warn(f"{error} (it has no labels, and is left out)")
         return None, None
     with problems.noting():
-        case = replace(case, timeline=labels and timeline_of(labels, case.recording))
+        case = replace(case, timeline=timeline_of(labels, case.recording) if labels else None)
     for message in _overruns(case, labels, duration):
         # Images may be a sparse choice from a longer operation, whose labels rightly go on.
         if case.recording.files[0].suffix.lower() in IMAGE_SUFFIXES:

@@ -1,5 +1,6 @@
 """Timelines and the files that hold labels."""
 
+from scrubline._labels.converting import Conversion, convert_labels
 from scrubline._labels.names import name_key
 from scrubline._labels.own_tables import (
     read_answer_categories,
@@ -18,10 +19,12 @@ from scrubline._labels.writing import instruments_csv, timeline_csv, write_predi
 __all__ = [
     "NO_INSTRUMENT",
     "UNLABELLED",
+    "Conversion",
     "InstrumentUse",
     "Question",
     "Segment",
     "Timeline",
+    "convert_labels",
     "format_time",
     "instruments_csv",
     "merge_runs",

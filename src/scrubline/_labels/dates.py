@@ -21,7 +21,7 @@ _LONGEST_DATE = 50
 
 
 def iso_dates(path: Path, heading: str, cells: Mapping[int, str]) -> dict[int, str]:
-    """A column's cells by line, as YYYY-MM-DD if it is one of dates. A doubtful date stays as written, with a warning."""
+    """A column's cells by line, dates as YYYY-MM-DD. A doubtful date stays as written, with a warning."""
     filled = {line: cell for line, cell in cells.items() if cell}
     named = _DATE_HEADING.search(heading.replace("_", " "))
     if not named and not all(_shaped_like_a_date(cell) for cell in filled.values()):

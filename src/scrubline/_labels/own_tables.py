@@ -6,6 +6,7 @@ from pathlib import Path
 from scrubline._errors import ScrublineError
 from scrubline._labels.dates import iso_dates
 from scrubline._labels.faults import gathering_faults, quoted
+from scrubline._labels.formats import published_instruments
 from scrubline._labels.formats.own import END_HEADINGS, RECORDING_HEADINGS, START_HEADINGS, STEP_HEADINGS
 from scrubline._labels.names import clean_name, name_key, tidy, usual_spellings
 from scrubline._labels.records import NO_INSTRUMENT, InstrumentUse, Question
@@ -36,6 +37,8 @@ _CASES = Columns({"recording": (*RECORDING_HEADINGS, "name")})
 def read_instruments(path: Path, options: ReadOptions = DEFAULT_READING) -> tuple[InstrumentUse, ...]:
     """In order of their starts, each instrument and position under one spelling."""
     file = LabelFile(path)
+    if len(published := published_instruments(file)) == 1:
+        return next(iter(published.values()))
     table = require_table(file, _INSTRUMENTS)
     times = TableTimes(table, ("start", "end"), options)
     uses = []

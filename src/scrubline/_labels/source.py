@@ -83,6 +83,11 @@ class LabelFile:
         self.xml_lines = builder.lines
         return root
 
+    def require_xml(self) -> Element:
+        if self.xml is None:
+            raise self.error("is not XML")
+        return self.xml
+
     @cached_property
     def json(self) -> object:
         """The parsed object or list, or None for a file of another kind."""

@@ -1,13 +1,12 @@
 """Writing labels, each file whole or not at all."""
 
-import html
 from collections.abc import Iterable
 from pathlib import Path
 
 from scrubline._errors import ScrublineError
 from scrubline._files import write_atomically
 from scrubline._labels.formats import own
-from scrubline._labels.names import tidy
+from scrubline._labels.formats.vtt import timeline_vtt
 from scrubline._labels.reading import SIDECAR_SUFFIXES
 from scrubline._labels.records import InstrumentUse
 from scrubline._labels.source import LabelFile
@@ -47,15 +46,6 @@ def write_prediction(path: Path, timeline: Timeline) -> None:
 
 def write_vtt(path: Path, timeline: Timeline) -> None:
     write_atomically(path, timeline_vtt(timeline))
-
-
-def timeline_vtt(timeline: Timeline) -> str:
-    def stamp(seconds: float) -> str:
-        whole, milliseconds = divmod(round(seconds * 1000), 1000)
-        return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"
-
-    cues = (f"{stamp(s.start)} --> {stamp(s.end)}\n{html.escape(tidy(s.step), False)}\n" for s in timeline.segments)
-    return "\n".join(("WEBVTT\n", *cues))
 
 
 def is_prediction(path: Path) -> bool:

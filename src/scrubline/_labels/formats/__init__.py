@@ -2,7 +2,18 @@
 
 from typing import Protocol
 
-from scrubline._labels.formats import own
+from scrubline._labels.formats import (
+    anvil,
+    boris,
+    cataract1k,
+    cataract101,
+    cholec80,
+    elan,
+    label_studio,
+    own,
+    pitvis,
+    vtt,
+)
 from scrubline._labels.records import InstrumentUse
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import StepLabels
@@ -22,8 +33,20 @@ class StepFormat(Protocol):
 
 
 # Scrubline's own table goes by the most column names, so it comes last.
-FORMATS: tuple[StepFormat, ...] = (own,)
+FORMATS: tuple[StepFormat, ...] = (
+    vtt,
+    elan,
+    anvil,
+    label_studio,
+    cholec80,
+    cataract101,
+    cataract1k,
+    pitvis,
+    boris,
+    own,
+)
 
 
-def published_instruments(file: LabelFile, options: ReadOptions) -> dict[str, tuple[InstrumentUse, ...]]:
-    return {}
+def published_instruments(file: LabelFile) -> dict[str, tuple[InstrumentUse, ...]]:
+    """The instruments in a file of a public data set, by recording. Empty for any other file."""
+    return pitvis.read_instruments(file) or cholec80.read_instruments(file)

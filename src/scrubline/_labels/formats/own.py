@@ -5,7 +5,7 @@ from scrubline._labels.faults import gathering_faults, quoted
 from scrubline._labels.names import clean_name, name_key
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import Span, StepLabels
-from scrubline._labels.table import Columns, Row, find_table, require_table
+from scrubline._labels.table import Columns, find_table, require_table
 from scrubline._labels.table_times import TableTimes
 from scrubline._labels.times import parse_number
 from scrubline._options import ReadOptions
@@ -58,7 +58,9 @@ def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
                 end = times.read(row, extent) + (start if extent == "duration" else 0) if row[extent] else None
                 closes = end is None and name_key(row["step"]) in _CLOSING_WORDS
                 step = None if closes else clean_name(row["step"])
-                spans.setdefault(recording, []).append(Span(start, end, step, row.line, _confidence(row)))
+                spans.setdefault(recording, []).append(
+                    Span(start, end, step, row.line, parse_confidence(row["confidence"]))
+                )
     return [StepLabels(file.path, rows, name or None) for name, rows in (spans or {"": []}).items()]
 
 
@@ -67,11 +69,11 @@ def holds_only_predictions(file: LabelFile) -> bool:
     table = find_table(file, COLUMNS)
     if table is None or "confidence" not in table.places:
         return False
-    return all(_confidence(row) is not None for row in table.rows)
+    return all(parse_confidence(row["confidence"]) is not None for row in table.rows)
 
 
-def _confidence(row: Row) -> float | None:
-    if not (cell := row["confidence"]):
+def parse_confidence(cell: str) -> float | None:
+    if not cell:
         return None
     number = parse_number(cell.removesuffix("%").replace(",", "."))
     if number is None or (confidence := number / 100 if cell.endswith("%") else number) > 1:

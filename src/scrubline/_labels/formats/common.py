@@ -1,0 +1,72 @@
+"""What several readers need."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import TypeVar
+from urllib.parse import unquote
+
+from scrubline._errors import ScrublineError
+from scrubline._labels.faults import listed, quoted
+from scrubline._labels.names import name_key, tidy
+from scrubline._labels.records import NO_INSTRUMENT, InstrumentUse
+from scrubline._labels.source import LabelFile
+from scrubline._labels.spans import Span
+from scrubline._options import ReadOptions
+
+Track = TypeVar("Track")
+Sighting = tuple[str, str | None]
+"""An instrument and its position."""
+
+NEEDS_RATE = "counts frames and gives no frame rate; give it with --label-fps"
+
+
+def whole_number(text: str, what: str) -> int:
+    """Data frames write 3 as 3.0."""
+    if not (match := re.fullmatch(r"(-?[0-9]{1,12})(?:[.,]0+)?", text.strip())):
+        raise ScrublineError(f"the {what} {quoted(text)} is no whole number")
+    return int(match[1])
+
+
+def media_name(address: str) -> str | None:
+    """A recording's name, from a path of any system or a URL."""
+    path = unquote(address) if "://" in address or "?d=" in address else address
+    return tidy(PureWindowsPath(path).stem) or None
+
+
+def choose_track(file: LabelFile, tracks: Mapping[str, Track], options: ReadOptions, kind: str) -> Track | None:
+    """The track that the user names, or else the only one. None if there are none."""
+    names = list(tracks)
+    if options.track is None or not names:
+        if len(names) > 1:
+            raise file.error(f"has several {kind}s; name the one with the steps with --track: {listed(names, 30)}")
+        return tracks[names[0]] if names else None
+    matches = [name for name in names if name_key(name) == name_key(options.track)]
+    if options.track not in tracks and len(matches) != 1:
+        raise file.error(f"has no {kind} {quoted(options.track)} with labels; it has {listed(names, 30)}")
+    return tracks[options.track if options.track in tracks else matches[0]]
+
+
+def without_repeats(spans: Iterable[Span]) -> list[Span]:
+    """Of rows that only mark a start, in order of time, those that change the step."""
+    changes: list[Span] = []
+    for span in spans:
+        if not changes or changes[-1].step != span.step or changes[-1].start > span.start:
+            changes.append(span)
+    return changes
+
+
+def joined_uses(samples: Iterable[tuple[float, float, Sequence[Sighting]]]) -> tuple[InstrumentUse, ...]:
+    """Uses from what was seen between each start and end."""
+    uses: list[InstrumentUse] = []
+    latest: dict[Sighting, int] = {}
+    for start, end, sightings in sorted(samples, key=lambda sample: sample[0]):
+        for sighting in dict.fromkeys(sightings or [(NO_INSTRUMENT, None)]):
+            index = latest.get(sighting)
+            if index is not None and uses[index].end >= start:
+                uses[index] = replace(uses[index], end=end)
+            else:
+                latest[sighting] = len(uses)
+                uses.append(InstrumentUse(start, end, *sighting))
+    return tuple(uses)

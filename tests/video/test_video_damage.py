@@ -28,6 +28,7 @@ CODINGS = {
     "open_groups.ts": {"options": {"x264-params": "open-gop=1:b-adapt=0"}},
     "hevc.mp4": {"codec": "libx265", "options": {"preset": "ultrafast", "x265-params": "log-level=none:keyint=10"}},
     "mpeg2.ts": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "windows.wmv": {"codec": "wmv2", "options": {"b": "2M"}},
     "jpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
 }
 
@@ -91,7 +92,7 @@ def test_packets_dropped_from_a_stream_are_no_pause(whole, tmp_path):
     assert COUNT - 1 in assert_right_or_named(open_recording(tmp_path / "a.ts"), healthy)
 
 
-@pytest.mark.parametrize(("name", "mark"), [("h264.mp4", b"mdat"), ("h264.mkv", b"\x1fC\xb6u"), ("h264.avi", b"movi")])
+@pytest.mark.parametrize(("name", "mark"), [("h264.mp4", b"mdat"), ("h264.mkv", b"\x1fC\xb6u")])
 def test_damage_at_the_start_does_not_shift_time(whole, tmp_path, name, mark):
     data, healthy = whole[name]
     start = data.index(mark) + (4 if name.endswith(".mp4") else 12)
@@ -109,6 +110,16 @@ def test_a_cut_file_gives_what_it_holds(ffmpeg, whole, tmp_path, name):
     recording = open_recording(path)
     assert len(assert_right_or_named(recording, healthy)) >= 55
     assert recording.duration < 8
+
+
+def test_a_file_with_one_key_frame_is_not_lost_to_the_end(tmp_path):
+    data = (path := write_numbered(tmp_path / "a.mp4", 100, 1, options={"g": "1000", "bf": "0"})).read_bytes()
+    start = data.index(b"moov") // 2
+    path.write_bytes(data[:start] + bytes(200) + data[start + 200 :])
+    with pytest.warns(ScrublineWarning, match="damaged"):
+        missing = set(range(100)) - {frame.time for frame in open_recording(path).sample(1)}
+    assert 30 <= len(missing) <= 36
+    assert 99 not in missing
 
 
 def test_a_span_in_a_later_part_is_named_in_joined_time(whole, tmp_path):

@@ -98,6 +98,23 @@ def test_any_variable_rate_with_pauses(tmp_path_factory, steps, first, suffix, f
     assert_seeking_matches_reading(recording, fps, every=11)
 
 
+@pytest.mark.parametrize(
+    ("name", "coding"),
+    [
+        ("padded.ts", H264 + " -muxrate 2M"),
+        ("padded.m2ts", H264 + " -muxrate 2M"),
+        ("sound.mkv", H264 + " -c:a pcm_s16le"),
+        ("paged.wmv", "-c:v wmv2 -q:v 4 -packet_size 16000"),
+        ("empty_chunks.avi", "-c:v mjpeg"),
+    ],
+)
+def test_padding_and_sound_in_a_pause_are_no_damage(ffmpeg, master, tmp_path, name, coding):
+    pause = """-vf "select='not(between(n,23,41))'" -fps_mode passthrough"""
+    sound = "-f lavfi -i sine=d=2" if name == "sound.mkv" else ""
+    ffmpeg("-i", master, sound, pause, coding, tmp_path / name)
+    assert shown(open_recording(tmp_path / name), 25) == [22 if 23 <= n <= 41 else n for n in range(60)]
+
+
 @pytest.mark.parametrize("coding", [H264, OPEN_GROUPS])
 def test_a_stream_copy_starts_where_its_edit_list_says(ffmpeg, master, tmp_path, coding):
     ffmpeg("-i", master, coding, tmp_path / "whole.mp4")

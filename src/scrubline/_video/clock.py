@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from scrubline._video.container import Source
-from scrubline._video.demuxing import MOST_OVERHEAD, Coded
+from scrubline._video.demuxing import Coded, lost_bytes
 
 LONGEST_STREAM_PAUSE = 60.0
 """Seconds. In a stream, a longer leap with no bytes lost is a clock that was set, not time that passed."""
@@ -31,9 +31,8 @@ def restamp_stream(source: Source, packets: Iterator[Coded], first_stamp: int) -
             next_on_time = next_stamp is not None and due - step < next_stamp <= due + 2 * step
             if next_on_time and not -step <= leap <= 2 * step:  # Only this one stamp is wrong.
                 stamp, lead, leap = due, None, 0
-            byte_rate = read_bytes / max(due - first_stamp, 1)
-            bytes_explain_it = coded.skipped_bytes > max(MOST_OVERHEAD, 0.1 * leap * byte_rate)
-            if leap < -step or (leap > longest_pause and not bytes_explain_it):
+            usual_bytes = leap * read_bytes / max(due - first_stamp, 1)
+            if leap < -step or (leap > longest_pause and lost_bytes(source, coded) <= usual_bytes / 10):
                 stamp, offset, coded.after_leap = due, offset - leap, True
                 coded.after_loss = coded.after_loss or not packet.is_keyframe
             packet.pts = stamp + lead if lead is not None and abs(lead) <= longest_pause else None
@@ -48,7 +47,11 @@ def restamp_avi(source: Source, packets: Iterator[Coded]) -> Iterator[Coded]:
     lost = 0
     for number, coded in enumerate(packets):
         packet = coded.packet
-        if packet.pos is not None and packet.dts is not None and (lost or not number or coded.skipped_bytes > 16):
+        if (
+            packet.pos is not None
+            and packet.dts is not None
+            and (lost or not number or len(coded.skipped) > 2 * _AVI_CHUNK_HEADER)
+        ):
             place = bisect_left(entries, packet.pos - _AVI_CHUNK_HEADER, key=lambda entry: entry.pos)
             if place < len(entries) and (entry := entries[place]).pos <= packet.pos:
                 coded.after_loss = coded.after_loss or (number > 0 and entry.timestamp - packet.dts > lost)

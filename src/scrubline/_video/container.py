@@ -92,7 +92,7 @@ def read_opening(path: Path) -> bytes:
         if not stat.S_ISREG(path.stat().st_mode):
             raise ScrublineError(f"{path}: is not a regular file")
         with path.open("rb") as file:
-            opening = file.read(128)
+            opening = file.read(4096)
     except OSError as error:
         raise ScrublineError(f"{path}: cannot be read: {error.strerror or error}") from error
     if not opening:

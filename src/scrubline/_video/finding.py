@@ -116,10 +116,10 @@ def _named_below(root: Path, recording: Recording) -> Recording:
 
 
 def _file_recording(path: Path, siblings: Listing, options: ReadOptions) -> Recording:
-    name = siblings.file_label_name(path)
     if path.suffix.lower() in IMAGE_SUFFIXES:
         # With its extension, it cannot take the labels of a video or of another image.
         return ImageRecording(path.name, path, path, [path], options.image_fps)
+    name = siblings.file_label_name(path)
     return VideoRecording(name, path, path.with_name(name), [path])
 
 

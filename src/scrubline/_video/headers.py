@@ -1,11 +1,13 @@
-"""What a file's header claims. It never decides a time; it only shows that an end is missing."""
+"""What a file's header claims. It never decides a time; it only helps to show what is missing."""
 
 import av
 
 from scrubline._video.container import Source, read_opening
 
-_TRANSPORT_PACKET_SIZES = (188, 192, 204)
+TRANSPORT_PACKET_SIZES = (188, 192, 204)
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+_LARGEST_PAGE = 65536
 _PLAUSIBLE_SECONDS = 10**7
 
 
@@ -44,8 +46,16 @@ def lacks_last_bytes(source: Source) -> bool:
         case "matroska":
             return _segment_length(read_opening(source.path)) > size
         case "mpegts":
-            return all(size % packet_size for packet_size in _TRANSPORT_PACKET_SIZES)
+            return all(size % packet_size for packet_size in TRANSPORT_PACKET_SIZES)
     return False
+
+
+def page_size(source: Source) -> int:
+    """Some containers fill pages, and place a packet only by its page. 0 for the others."""
+    if source.format == "asf":
+        properties = read_opening(source.path).partition(_ASF_FILE_PROPERTIES)[2]
+        return int.from_bytes(properties[80:84], "little") or _LARGEST_PAGE
+    return {"mpeg": 4096, "ogg": _LARGEST_PAGE}.get(source.format, 0)
 
 
 def _tagged_end(source: Source) -> float:

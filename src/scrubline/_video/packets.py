@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, pairwise
 
 from scrubline._video.clock import restamp_avi, restamp_stream
 from scrubline._video.container import Source
-from scrubline._video.demuxing import MOST_OVERHEAD, Coded
+from scrubline._video.demuxing import Coded, lost_bytes
 from scrubline._video.headers import lacks_last_bytes
 
 # H.264 and HEVC escape runs of zeros, so a run is a sector that was never written: unless it is padding, which
@@ -79,16 +79,14 @@ def _mark_losses(source: Source, packets: Iterable[Coded]) -> Iterator[Coded]:
     # A display stamp may run ahead by some frames with nothing missing.
     most_steps = 4.5 if indexed and source.stamps_display and source.stream.has_b_frames else 0.5
     due: int | None = None
-    suspect = 0
+    # In a stream the pieces of a packet are joined late, so the two signs can lie some packets apart.
+    recent: deque[tuple[Coded, bool]] = deque(maxlen=1 if indexed else 3)
     for coded in packets:
         packet = coded.packet
         if (stamp := stamp_of(source, coded) if indexed else packet.dts) is not None:
-            # In a stream the pieces of a packet are joined late, so the two signs can lie some packets apart.
-            if coded.skipped_bytes > MOST_OVERHEAD or packet.is_corrupt:
-                suspect = 1 if indexed else 3
+            recent.append((coded, packet.is_corrupt))
             step = packet.duration or usual_step
-            if suspect and due is not None and stamp - due > step * most_steps:
-                coded.after_loss = True
+            if due is not None and stamp - due > step * most_steps:
+                coded.after_loss |= any(corrupt or lost_bytes(source, each) for each, corrupt in recent)
             due = max(stamp + step, stamp if due is None else due)
-            suspect = max(suspect - 1, 0)
         yield coded

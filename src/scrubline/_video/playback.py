@@ -107,7 +107,7 @@ def _showings(survey: Survey, pictures: Iterable[Picture], start: float) -> Iter
             end = survey.duration
         yield Showing(start, end, shown)
         start = end
-    if start < survey.duration - survey.slack:
+    if start < survey.duration:
         yield Showing(start, survey.duration, None)
 
 

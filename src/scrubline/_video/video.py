@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,10 +19,25 @@ from scrubline._video.survey import Survey, survey
 _DAMAGED_AND_SHIFTED = "damaged, and as it has no time stamps, what follows may show too early"
 
 
+@dataclass(frozen=True)
+class _Layout:
+    surveys: tuple[Survey, ...]
+    starts: tuple[float, ...]
+    """When each part starts, and then when the last one ends."""
+    slack: float
+
+    def locate(self, time: float) -> tuple[int, float]:
+        """The part that shows at `time`, and the time within it. Past the end, the number of parts."""
+        time += self.slack
+        part = bisect_right(self.starts, time) - 1
+        return part, time - self.starts[part]
+
+
 class VideoRecording(Recording):
     def __init__(self, name: str, path: Path, label_base: Path, parts: Sequence[Path]) -> None:
         self.name, self.path = name, path
         self._label_base, self._parts = label_base, tuple(parts)
+        self._measured: _Layout | None = None
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -34,16 +49,16 @@ class VideoRecording(Recording):
 
     @property
     def duration(self) -> float:
-        return self._starts[-1]
+        return self._layout.starts[-1]
 
     def sidecar(self, suffix: str) -> Path:
         return self._label_base.with_name(self._label_base.name + suffix)
 
     def sample(self, fps: float, size: Size | None = None) -> Iterator[Frame]:
         require_rate("--fps", fps)
-        gaps = GapWarnings()
+        layout, gaps = self._layout, GapWarnings()
         number, any_picture = 0, False
-        for part, (path, found, offset) in enumerate(zip(self._parts, self._surveys, self._starts, strict=False)):
+        for part, (path, found, offset) in enumerate(zip(self._parts, layout.surveys, layout.starts, strict=False)):
             _warn_of_leaps(path, found, offset)
             painter, readable = Painter(path, size), found.duration
             with closing(play(path, found)) as showings:
@@ -55,7 +70,7 @@ class VideoRecording(Recording):
                         gaps.add(path, cause, offset + showing.start, offset + showing.end)
                     any_picture = any_picture or showing.picture is not None
                     pixels = None
-                    while (place := self._locate(number / fps)) < (part, showing.end):
+                    while (place := layout.locate(number / fps)) < (part, showing.end):
                         if showing.picture is not None and place >= (part, showing.start):
                             # A copy, so that changing one frame of a pause does not change the next.
                             pixels = painter.paint(showing.picture) if pixels is None else pixels
@@ -70,32 +85,21 @@ class VideoRecording(Recording):
     def frame_at(self, time: float, size: Size | None = None) -> Frame | None:
         if not time >= 0:
             return None
-        part, time_in_part = self._locate(time)
+        part, time_in_part = self._layout.locate(time)
         if part == len(self._parts):
             return None
-        picture = picture_at(self._parts[part], self._surveys[part], time_in_part)
+        picture = picture_at(self._parts[part], self._layout.surveys[part], time_in_part)
         return None if picture is None else Frame(time, Painter(self._parts[part], size).paint(picture))
 
-    def _locate(self, time: float) -> tuple[int, float]:
-        """The part that shows at `time`, and the time within it. Past the end, the number of parts."""
-        time += self._slack
-        part = bisect_right(self._starts, time) - 1
-        return part, time - self._starts[part]
-
-    @cached_property
-    def _surveys(self) -> list[Survey]:
-        return [survey(path) for path in self._parts]
-
-    @cached_property
-    def _slack(self) -> float:
-        return max(found.slack for found in self._surveys)
-
-    @cached_property
-    def _starts(self) -> list[float]:
-        """When each part starts, and then when the last one ends."""
-        starts = list(accumulate((found.duration for found in self._surveys), initial=0.0))
-        require_duration(self.path, starts[-1])
-        return starts
+    @property
+    def _layout(self) -> _Layout:
+        # Not a cached_property, whose one lock in Python 3.11 would let a slow file hold up all the others.
+        if self._measured is None:
+            surveys = tuple(survey(path) for path in self._parts)
+            starts = tuple(accumulate((found.duration for found in surveys), initial=0.0))
+            require_duration(self.path, starts[-1])
+            self._measured = _Layout(surveys, starts, max(found.slack for found in surveys))
+        return self._measured
 
 
 def _warn_of_leaps(path: Path, found: Survey, offset: float) -> None:

@@ -12,6 +12,8 @@ import platformdirs
 from scrubline._errors import ScrublineError
 
 PARTIAL_SUFFIX = ".partial"
+MODEL_FOLDER = "scrubline-model"
+"""Where, in a folder of recordings, the demo and the review app keep their model."""
 
 
 @contextmanager

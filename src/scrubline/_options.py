@@ -1,7 +1,8 @@
-"""How recordings and labels are read."""
+"""The choices that a user makes for reading and for training."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from scrubline._errors import ScrublineError
 
@@ -33,3 +34,27 @@ class ReadOptions:
 
 
 DEFAULT_READING = ReadOptions()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions:
+    """How to train. None leaves the preset's value."""
+
+    preset: str = "fast"
+    fps: float = 1.0
+    """Samples a second."""
+    seed: int = 0
+    max_steps: int | None = None
+    batch_size: int | None = None
+    init: str | None = None
+    """The frame encoder: a hub name or a folder."""
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Changes to single settings of the preset."""
+
+    def __post_init__(self) -> None:
+        require_rate("--fps", self.fps)
+        if not 0 <= self.seed < 2**32:
+            raise ScrublineError(f"--seed is {self.seed}; it must be from 0 to {2**32 - 1}")
+
+
+DEFAULT_TRAINING = TrainingOptions()

@@ -1,0 +1,161 @@
+"""A size-capped disk cache of tables that are too large to hold in memory.
+
+An entry is one file: rows of a fixed type, then their CRC-32.
+"""
+
+import hashlib
+import json
+import math
+import os
+import threading
+import time
+import weakref
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+
+from scrubline._errors import ScrublineError, warn
+from scrubline._files import PARTIAL_SUFFIX, atomic_file, cache_folder, write_atomically
+
+DEFAULT_CAP_GB = 20.0
+_CHECKSUM_BYTES = 4
+_CHUNK_BYTES = 4 << 20
+# A write within one tick of the file system's clock leaves a file's times as they were.
+_SETTLED_SECONDS = 2
+
+
+class Table:
+    """An open entry. It is read piece by piece, and stays readable if it is evicted meanwhile."""
+
+    def __init__(self, path: Path, row_type: np.dtype[np.void]) -> None:
+        self.key = path.parent.name
+        self._row_type = row_type
+        self._file = path.open("rb")
+        weakref.finalize(self, self._file.close)
+        self._seeking = threading.Lock()
+        self._length = max(0, os.fstat(self._file.fileno()).st_size - _CHECKSUM_BYTES) // row_type.itemsize
+
+    def __len__(self) -> int:
+        return self._length
+
+    def read(self, start: int, stop: int) -> NDArray[np.void]:
+        rows = np.empty(min(stop, len(self)) - start, self._row_type)
+        with self._seeking:
+            self._file.seek(start * self._row_type.itemsize)
+            self._file.readinto(rows.view(np.uint8).data)
+        return rows
+
+    def take(self, indices: Iterable[int]) -> NDArray[np.void]:
+        return np.concatenate([self.read(index, index + 1) for index in indices])
+
+    def chunks(self) -> Iterator[NDArray[np.void]]:
+        length = max(1, _CHUNK_BYTES // self._row_type.itemsize)
+        return (self.read(start, start + length) for start in range(0, max(len(self), 1), length))
+
+    def column(self, name: str) -> NDArray[np.generic]:
+        return np.concatenate([rows[name].copy() for rows in self.chunks()])
+
+    def is_whole(self) -> bool:
+        checksum = 0
+        for rows in self.chunks():
+            checksum = zlib.crc32(rows.view(np.uint8).data, checksum)
+        return self._file.read() == checksum.to_bytes(_CHECKSUM_BYTES)
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._folder = cache_folder()
+        self._cap_bytes = _cap_gb() * 1e9
+
+    def table(
+        self, key: object, row_type: np.dtype[np.void], compute: Callable[[], Iterable[NDArray[np.void]]]
+    ) -> Table:
+        """The entry for `key`, which JSON must be able to write. It is computed if missing or damaged."""
+        name = _hash(key)
+        path = self._folder / "features" / name / "rows"
+        # A second command waits here, and then finds the entry done.
+        with self._lock(name):
+            if path.exists():
+                if (table := Table(path, row_type)).is_whole():
+                    os.utime(path)
+                    return table
+                del table
+                warn(f"{path}: this cache entry is damaged, so it is made again")
+            _remove_partials(path.parent)
+            with atomic_file(path) as file:
+                checksum = 0
+                for rows in compute():
+                    file.write(content := rows.tobytes())
+                    checksum = zlib.crc32(content, checksum)
+                file.write(checksum.to_bytes(_CHECKSUM_BYTES))
+            table = Table(path, row_type)
+            self._evict(keep=name)
+        return table
+
+    def digest(self, files: Iterable[Path]) -> str:
+        """A hash of the files' whole content. They are read again only if they have been touched."""
+        states = [(path, path.stat()) for path in files]
+        key = [(str(path.resolve()), state.st_size, state.st_mtime_ns, state.st_ctime_ns) for path, state in states]
+        note = self._folder / "digests" / _hash(key)
+        with suppress(OSError, ValueError):
+            digest, check = note.read_text().split()
+            if check == _hash(digest):
+                return digest
+        whole = hashlib.sha256()
+        for path, _ in states:
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        digest = whole.hexdigest()
+        if all(time.time() - state.st_ctime > _SETTLED_SECONDS for _, state in states):
+            write_atomically(note, f"{digest} {_hash(digest)}")
+        return digest
+
+    def _lock(self, name: str) -> FileLock:
+        folder = self._folder / "locks"
+        try:
+            # Features and thumbnails are made from patient data.
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise ScrublineError(f"{folder}: {error.strerror}; set SCRUBLINE_CACHE to another folder") from error
+        # Entries share 4,096 lock files, which therefore never need clearing away.
+        return FileLock(folder / name[:3], is_singleton=True)
+
+    def _evict(self, keep: str) -> None:
+        """Remove the entries used longest ago until the rest fit."""
+        entries = []
+        for path in (self._folder / "features").glob("*/*"):
+            with suppress(OSError):
+                state = path.stat()
+                entries.append((state.st_mtime_ns, state.st_size, path))
+        excess = sum(size for _, size, _ in entries) - self._cap_bytes
+        for _, size, path in sorted(entries):
+            if excess <= 0:
+                break
+            if path.parent.name != keep:
+                with suppress(Timeout, OSError), self._lock(path.parent.name).acquire(blocking=False):
+                    path.unlink()
+                    excess -= size
+                    path.parent.rmdir()
+
+
+def _remove_partials(folder: Path) -> None:
+    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+        path.unlink()
+
+
+def _hash(key: object) -> str:
+    return hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()
+
+
+def _cap_gb() -> float:
+    text = os.environ.get("SCRUBLINE_CACHE_GB") or str(DEFAULT_CAP_GB)
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise ScrublineError(f"SCRUBLINE_CACHE_GB is {text!r}; it must be a number above 0, such as 20")

@@ -1,0 +1,24 @@
+"""What training any model needs: settings, the loop, folds, calibration and the model folder."""
+
+from scrubline._training.calibration import Calibration, confidence_scores
+from scrubline._training.config import TrainingConfig, configure
+from scrubline._training.folder import ModelCard, has_part, load_part, read_card, require_writable, save_part
+from scrubline._training.folds import require_folds, split_folds
+from scrubline._training.loop import fit, seeded
+
+__all__ = [
+    "Calibration",
+    "ModelCard",
+    "TrainingConfig",
+    "confidence_scores",
+    "configure",
+    "fit",
+    "has_part",
+    "load_part",
+    "read_card",
+    "require_folds",
+    "require_writable",
+    "save_part",
+    "seeded",
+    "split_folds",
+]

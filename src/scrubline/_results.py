@@ -1,0 +1,14 @@
+"""What jobs give back."""
+
+from dataclasses import dataclass
+
+from scrubline._labels import Timeline
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What became of one recording: a timeline, or the reason why there is none."""
+
+    name: str
+    timeline: Timeline | None
+    error: str | None = None

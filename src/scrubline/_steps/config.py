@@ -1,0 +1,55 @@
+"""The step model's settings."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from scrubline._steps.glsformer import Gating
+from scrubline._training import TrainingConfig
+
+Count = Annotated[int, Field(ge=1, le=64)]
+
+
+class StepConfig(TrainingConfig):
+    width: Annotated[int, Field(ge=1, le=2048)]
+    depth: Count
+    heads: Count
+    grid: Count
+    """GLSFormer sees the patch tokens averaged down to `grid` × `grid`."""
+    short_frames: Count = 8
+    long_frames: Count = 8
+    period: Count = 8
+    gating: Gating = "feature"
+    dropout: Annotated[float, Field(ge=0, lt=1)]
+    shrinkage: Annotated[float, Field(gt=0, le=1)]
+    """How far the linear classifier's covariance is pulled towards a sphere."""
+    correction_share: Annotated[float, Field(ge=0, le=1)]
+    """How much of GLSFormer's correction is used, unless held-out operations clearly favour none or all."""
+    calibration_folds: Annotated[int, Field(ge=0, le=64)]
+    """At most this many further models are trained, each without some operations. Below 2, none are."""
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
+        if self.grid > self.cached_grid:
+            raise ValueError(f"grid {self.grid} is above cached_grid {self.cached_grid}")
+        return self
+
+
+PRESETS = {
+    "fast": StepConfig(
+        width=48,
+        depth=2,
+        heads=3,
+        grid=2,
+        dropout=0.1,
+        shrinkage=0.6,
+        correction_share=0.25,
+        calibration_folds=4,
+        max_steps=200,
+        batch_size=24,
+        learning_rate=2e-3,
+        weight_decay=0.05,
+    ),
+}

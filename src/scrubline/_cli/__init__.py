@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from scrubline._cli import labels, recordings
+from scrubline._cli import demo, labels, recordings, steps
 from scrubline._cli.terminal import progress_bars, show_error, show_warning
 from scrubline._errors import ScrublineError, ScrublineWarning
 
@@ -15,7 +15,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (labels, recordings):
+train_app = typer.Typer(help="Train a model.", no_args_is_help=True)
+evaluate_app = typer.Typer(help="Score a model beside its baselines.", no_args_is_help=True)
+for part in (steps,):
+    train_app.add_typer(part.train_app)
+    evaluate_app.add_typer(part.evaluate_app)
+app.add_typer(demo.app)
+app.add_typer(train_app, name="train")
+app.add_typer(evaluate_app, name="evaluate")
+for commands in (steps, labels, recordings):
     app.add_typer(commands.app)
 
 

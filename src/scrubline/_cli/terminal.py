@@ -1,13 +1,17 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
+from rich.text import Text
 
+from scrubline._labels import Timeline
+from scrubline._palette import step_colour
 from scrubline._progress import reporting_to
 
 # Without markup, brackets in a step's or a file's name stay text.
@@ -39,6 +43,22 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: 
     if title:
         out.print(title, style="bold")
     out.print(table, soft_wrap=False, width=None if out.is_terminal else 200)
+
+
+def show_timeline(timelines: Mapping[str, Timeline], steps: Sequence[str]) -> None:
+    """Ribbons on one time scale. Each run shows its step's number, so that it reads without colour too."""
+    margin = max(map(len, timelines)) + 1
+    width, end = max(20, min(out.width, 120) - margin), max(timeline.end for timeline in timelines.values())
+    for label, timeline in timelines.items():
+        ribbon = Text(label.ljust(margin))
+        for run, cells in groupby(timeline.segment_at((cell + 0.5) * end / width) for cell in range(width)):
+            length = len(list(cells))
+            if run is None:
+                ribbon.append(" " * length)
+            else:
+                index = steps.index(run.step)
+                ribbon.append(str(index + 1).ljust(length, "·")[:length], f"black on {step_colour(index)}")
+        out.print(ribbon)
 
 
 @contextmanager

@@ -1,0 +1,162 @@
+"""Commands for the step model: train steps, evaluate steps and analyze."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from scrubline import _api
+from scrubline._cli import flags
+from scrubline._cli.terminal import out, show_error, show_json, show_table, show_timeline, show_warning
+from scrubline._options import ReadOptions
+
+app, train_app, evaluate_app = typer.Typer(), typer.Typer(), typer.Typer()
+
+Online = Annotated[bool, Option("--online", help="Label each moment from the past alone.")]
+_SCORES = ("accuracy", "precision", "recall", "jaccard", "f1", "edit")
+
+
+@train_app.command("steps")
+def train(
+    dataset: flags.DatasetFolder,
+    output: flags.NewModel,
+    hold_out: flags.HoldOut = None,
+    preset: flags.Preset = "fast",
+    fps: flags.Fps = 1.0,
+    seed: flags.Seed = 0,
+    max_steps: flags.MaxSteps = None,
+    batch_size: flags.BatchSize = None,
+    init: flags.Init = None,
+    settings: flags.Settings = None,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+    label_fps: flags.LabelFps = None,
+    track: flags.Track = None,
+) -> None:
+    """Learn an operation's steps from labelled recordings."""
+    card = _api.train_steps(
+        dataset,
+        output,
+        hold_out=hold_out or (),
+        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
+        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+    )
+    show_training(card, output)
+
+
+def show_training(card: dict[str, Any], folder: Path) -> None:
+    out.print(f"Wrote {folder}: {len(card['steps'])} steps, learnt from {len(card['trained_on'])} recording(s).")
+    for key, title in (("cross_validated", "Each scored by a model trained without it"), ("held_out", "Held out")):
+        if result := card[key]:
+            rows = [("The model", result["scores"]), ("The clock alone", result["clock_scores"])]
+            out.print()
+            show_table(
+                ("", *_SCORES),
+                [(name, *(scores[score] for score in _SCORES)) for name, scores in rows],
+                title=f"{title}: {', '.join(result['recordings'])}",
+            )
+    if card["calibration"] is None:
+        show_warning("confidence is uncalibrated, since no operation could be held out; label another recording")
+
+
+@evaluate_app.command("steps")
+def evaluate(
+    dataset: flags.DatasetFolder,
+    model: flags.ScoredModel = None,
+    folds: flags.Folds = None,
+    only: flags.Only = None,
+    online: Online = False,
+    predictions: flags.Predictions = None,
+    figure: Annotated[
+        Path | None, Option(metavar="FILE.png", help="Draw the ribbons and the confusion matrix to this file.")
+    ] = None,
+    as_json: flags.Json = False,
+    preset: flags.Preset = "fast",
+    fps: flags.Fps = 1.0,
+    seed: flags.Seed = 0,
+    max_steps: flags.MaxSteps = None,
+    batch_size: flags.BatchSize = None,
+    init: flags.Init = None,
+    settings: flags.Settings = None,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+    label_fps: flags.LabelFps = None,
+    track: flags.Track = None,
+) -> None:
+    """Score a step model, or cross-validate by operation, beside the baselines."""
+    result = _api.evaluate_steps(
+        dataset,
+        model=model,
+        folds=folds,
+        only=only or (),
+        online=online,
+        predictions=predictions,
+        figure=figure,
+        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
+        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+    )
+    if as_json:
+        show_json(result)
+    else:
+        _show_evaluation(result)
+
+
+@app.command()
+def analyze(
+    recordings: Annotated[list[Path], Argument(metavar="RECORDING_OR_FOLDER...")],
+    model: Annotated[Path, Option(help="The model folder.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for NAME.csv, NAME.vtt and NAME.png.")],
+    online: Online = False,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+) -> None:
+    """Find the steps of recordings."""
+    from scrubline._labels import format_time
+
+    reading = ReadOptions(join=join, image_fps=image_fps)
+    analyses = _api.analyze(recordings, model, output, online=online, reading=reading)
+    rows = [
+        (one.name, format_time(one.timeline.end), len(one.timeline.segments), output / f"{one.name}.csv")
+        for one in analyses
+        if one.timeline
+    ]
+    if rows:
+        show_table(("recording", "length", "segments", "timeline"), rows)
+    errors = [one.error for one in analyses if one.error]
+    for error in dict.fromkeys(errors):
+        show_error(error)
+    if errors:
+        raise typer.Exit(1)
+
+
+def _show_evaluation(result: dict[str, Any]) -> None:
+    from scrubline._labels import Segment, Timeline
+    from scrubline._steps import METHODS
+
+    columns, steps = (*_SCORES, "segments"), result["confusion"]["steps"]
+    methods = result["baselines"] | result["parts"]
+    names = {method: METHODS[method] + (" ◀" if method == result["method"] else "") for method in methods}
+    title = f"Strict scores in per cent; the truth has {result['true_segments']:.1f} segments"
+    rows = [(names[method], *(scores[key] for key in columns)) for method, scores in methods.items()]
+    show_table(("", *columns), rows, title)
+    out.print()
+    names = {name: name + (" (trained on)" if name in result["trained_on"] else "") for name in result["recordings"]}
+    rows = [(names[name], *(scores[key] for key in columns)) for name, scores in result["recordings"].items()]
+    show_table(("recording", *columns), rows)
+    for name, recording in result["recordings"].items():
+        out.print(f"\n{name}")
+        pair = {kind: Timeline(tuple(Segment(*row) for row in recording[kind])) for kind in ("truth", "predicted")}
+        show_timeline(pair, steps)
+    out.print()
+    rows = [
+        (f"{number} {step}", *(round(cell) for cell in seconds))
+        for number, (step, seconds) in enumerate(zip(steps, result["confusion"]["seconds"], strict=True), 1)
+    ]
+    numbers = [str(number) for number in range(1, len(steps) + 1)]
+    show_table(("true step", *numbers, "none"), rows, "Seconds predicted as each step")
+    confidence = result["confidence"]
+    out.print(
+        f"\nConfidence{'' if confidence['calibrated'] else ' (uncalibrated)'}: {confidence['mean']:.1f} on average, "
+        f"calibration error {confidence['calibration_error']:.1f}"
+    )

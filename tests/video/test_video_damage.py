@@ -122,6 +122,21 @@ def test_a_file_with_one_key_frame_is_not_lost_to_the_end(tmp_path):
     assert 99 not in missing
 
 
+def test_a_damaged_avi_index_does_not_mislead_a_seek(whole, tmp_path):
+    data = whole["h264.avi"][0]
+    start = data.rindex(b"idx1") + 8 + 16 * 40
+    (tmp_path / "a.avi").write_bytes(data[:start] + bytes(16 * 20) + data[start + 16 * 20 :])
+    recording = open_recording(tmp_path / "a.avi")
+    assert [number_of(recording.frame_at(time).pixels) for time in (3, 7, 11.9)] == [30, 70, 119]
+
+
+def test_a_stream_that_turns_up_late_is_passed_over(tmp_path):
+    data = write_numbered(tmp_path / "a.ts", 300).read_bytes()
+    start = data.index(b"\x47\x41\x00")  # The first packet of the footage, to be repeated under another id.
+    (tmp_path / "a.ts").write_bytes(data + b"\x47\x41\x55" + data[start + 3 : start + 188])
+    assert [number_of(frame.pixels) for frame in open_recording(tmp_path / "a.ts").sample(0.1)] == [0, 100, 200]
+
+
 def test_a_span_in_a_later_part_is_named_in_joined_time(whole, tmp_path):
     data = whole["h264.mkv"][0]
     write_numbered(tmp_path / "1.mp4", 100, FPS)

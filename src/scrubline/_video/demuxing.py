@@ -51,6 +51,8 @@ def demux(source: Source) -> Iterator[Coded]:
                     yield Coded(packet, after_loss, skipped)
                     after_loss, skipped = False, range(0)
             return
+        except IndexError:  # PyAV raises this after the last packet if a new stream turned up on the way.
+            return
         except av.FFmpegError:
             errors += 1
             after_loss = True

@@ -50,6 +50,14 @@ def lacks_last_bytes(source: Source) -> bool:
     return False
 
 
+def avi_index_falls_short(source: Source) -> bool:
+    """An AVI index counts frames, so one that has lost entries misdates all later ones. Ask before reading."""
+    if source.format != "avi":
+        return False
+    entries = source.stream.index_entries
+    return not len(entries) or entries[len(entries) - 1].timestamp < source.stream.frames - 2
+
+
 def page_size(source: Source) -> int:
     """Some containers fill pages, and place a packet only by its page. 0 for the others."""
     if source.format == "asf":

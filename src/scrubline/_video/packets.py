@@ -8,7 +8,7 @@ from itertools import chain, dropwhile, pairwise
 from scrubline._video.clock import restamp_avi, restamp_stream
 from scrubline._video.container import Source
 from scrubline._video.demuxing import Coded, lost_bytes
-from scrubline._video.headers import lacks_last_bytes
+from scrubline._video.headers import avi_index_falls_short, lacks_last_bytes
 
 # H.264 and HEVC escape runs of zeros, so a run is a sector that was never written: unless it is padding, which
 # ends with its packet or at a start code.
@@ -19,7 +19,7 @@ _ZEROS_THEN_DATA = re.compile(rb"\x00{64}[\x02-\xff]")
 
 def restamp(source: Source, packets: Iterator[Coded], first_stamp: int = 0) -> Iterator[Coded]:
     """Packets from the first key frame on: what comes before cannot be decoded, and no player shows it."""
-    if source.format == "avi":
+    if source.format == "avi" and not avi_index_falls_short(source):
         packets = restamp_avi(source, packets)
     # A damaged key frame loses its flag. Where the index says that the file opens with one, time starts there.
     if source.format == "mov" and len(entries := source.stream.index_entries) and entries[0].is_keyframe:

@@ -56,6 +56,8 @@ def _seek(source: Source, survey: Survey, time: float) -> Iterator[Coded]:
     stamp = survey.origin + math.floor(time / survey.tick)
     if source.format == "mxf" and survey.cut:  # Its index is at the end, and without it FFmpeg guesses the stamps.
         return iter(())
+    if source.format == "avi" and survey.counted and not survey.cut:  # It has an index, but one that misleads.
+        return iter(())
     try:
         if source.indexed:
             source.container.seek(stamp, stream=source.stream)

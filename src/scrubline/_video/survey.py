@@ -11,7 +11,7 @@ from scrubline._errors import ScrublineError
 from scrubline._video.container import Source, open_source
 from scrubline._video.decoding import decode
 from scrubline._video.demuxing import Coded, demux
-from scrubline._video.headers import lacks_last_bytes, promised_seconds, promises_footage_alone
+from scrubline._video.headers import avi_index_falls_short, lacks_last_bytes, promised_seconds, promises_footage_alone
 from scrubline._video.limits import require_duration
 from scrubline._video.packets import restamp, stamp_of
 from scrubline._video.spans import ROUNDING
@@ -60,8 +60,7 @@ def survey(path: Path) -> Survey:
     with open_source(path) as source:
         first, origin = _start(source)
     with open_source(path) as source:
-        # Asked first, since FFmpeg adds to the index as it reads.
-        counted = source.bare or (source.format == "avi" and len(source.stream.index_entries) != source.stream.frames)
+        counted = source.bare or avi_index_falls_short(source)
         promised = promised_seconds(source, first)
         landmarks: list[Landmark] = []
         leaps: list[float] = []
@@ -124,7 +123,7 @@ def _indexed_end(source: Source, first: int, promised: float) -> int:
         backwards = (entries[number] for number in reversed(range(len(entries))))
         held = (entry for entry in backwards if entry.pos + entry.size <= size and not entry.is_discard)
         target = next((entry.timestamp for entry in held), first)
-    if promised or source.format == "mov":
+    if (promised or source.format == "mov") and not avi_index_falls_short(source):
         with suppress(av.FFmpegError):
             source.container.seek(target, stream=source.stream)
             end = _end_of(source, demux(source))

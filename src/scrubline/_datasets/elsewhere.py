@@ -11,7 +11,7 @@ from scrubline._errors import ScrublineError, warn
 from scrubline._labels import InstrumentUse
 from scrubline._labels.faults import listed, quoted
 from scrubline._labels.formats import own, published_instruments
-from scrubline._labels.reading import SIDECAR_SUFFIXES, candidate_files, recognise_candidate
+from scrubline._labels.reading import OTHER_TABLES, SIDECAR_SUFFIXES, candidate_files, recognise_candidate
 from scrubline._labels.spans import StepLabels
 from scrubline._labels.writing import existing_files
 from scrubline._options import ReadOptions
@@ -36,29 +36,41 @@ def find_labels_elsewhere(root: Path, recordings: Sequence[Recording], options: 
         # Chapters are what `analyze` writes, and subtitles are no steps.
         if path in sidecars or path.suffix.lower() == ".vtt":
             continue
+        if path.stem.endswith(OTHER_TABLES):
+            orphans += [] if matcher.beside(path.with_suffix("")) else [str(path.relative_to(root))]
+            continue
         with found.problems.noting():
-            file, step_format = recognise_candidate(path)
-            if file is None:
-                continue
-            # A table of positions says more than the instrument columns of a table of steps.
-            for name, uses in published_instruments(file).items():
-                if (recording := matcher.match(path, name)) and (not step_format or recording not in found.instruments):
-                    found.instruments[recording] = uses
-            for labels in step_format.read(file, options) if step_format else ():
-                if labels.predicted:
-                    continue
-                # A table that names no recording may be a backup, or anyone's: it counts only beside its recording.
-                anywhere = step_format is not own or labels.recording
-                recording = matcher.match(path, labels.recording or path.stem) if anywhere else None
-                if recording := recording or matcher.beside(path):
-                    found.steps[recording].append(labels)
-                else:
-                    orphans.append(f"{path.relative_to(root)}" + (f" ({labels.recording})" if labels.recording else ""))
+            unclaimed = _claim(path, matcher, options, found)
+            orphans += [f"{path.relative_to(root)}{f' ({name})' if name else ''}" for name in unclaimed]
     if orphans:
         warn(
-            f"{root}: these labels are left out, since no recording of their name goes with them: {listed(orphans, 5)}"
+            f"{root}: labels that go with no recording are left out: {listed(orphans, 5)}; "
+            "a table belongs beside its recording, under the same name"
         )
     return found
+
+
+def _claim(path: Path, matcher: "_Matcher", options: ReadOptions, found: LabelsElsewhere) -> list[str | None]:
+    """Give a file's labels to their recordings, and return what it calls those that are not there."""
+    file, step_format = recognise_candidate(path)
+    if file is None:
+        return []
+    for name, uses in published_instruments(file).items():
+        # A table of instruments alone has their positions, so it goes before one that also holds steps.
+        if (recording := matcher.match(path, name)) and not (step_format and recording in found.instruments):
+            found.instruments[recording] = uses
+    timelines = [labels for labels in step_format.read(file, options) if not labels.predicted] if step_format else []
+    unclaimed = []
+    for labels in timelines:
+        recording = None
+        if len(timelines) == 1:
+            # A table that names no recording may be a backup, or anyone's: it counts only beside its recording.
+            recording = matcher.beside(path) or (None if step_format is own else matcher.match(path, path.stem))
+        if recording := recording or (labels.recording and matcher.match(path, labels.recording)):
+            found.steps[recording].append(labels)
+        else:
+            unclaimed.append(labels.recording)
+    return unclaimed
 
 
 def the_only(name: str, candidates: Sequence[StepLabels]) -> StepLabels | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from scrubline._errors import ScrublineError, warn
 from scrubline._labels.faults import listed
 from scrubline._labels.formats import published_instruments
-from scrubline._labels.reading import candidate_files, read_step_labels, recognise, recognise_candidate
+from scrubline._labels.reading import OTHER_TABLES, candidate_files, read_step_labels, recognise, recognise_candidate
 from scrubline._labels.records import InstrumentUse
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import StepLabels
@@ -34,7 +34,7 @@ def read_collection(
         instruments = published_instruments(file) if with_instruments else {}
         steps = [] if instruments and not recognise(file) else read_step_labels(path, options)
         return [FileLabels(path, steps, instruments)], []
-    candidates = candidate_files(path)
+    candidates = [candidate for candidate in candidate_files(path) if not candidate.stem.endswith(OTHER_TABLES)]
     if skip and skip.resolve().is_relative_to(path.resolve()):
         candidates = [candidate for candidate in candidates if not candidate.resolve().is_relative_to(skip.resolve())]
     others = {candidate.with_suffix("") for candidate in candidates if candidate.suffix.lower() != ".vtt"}

@@ -108,6 +108,10 @@ def read_cases(path: Path) -> dict[str, dict[str, str]]:
     columns = {}
     for heading, place in free.items():
         cells = {row.line: tidy(row.cells[place]) if place < len(row.cells) else "" for row in table.rows}
+        spellings = usual_spellings(cells.values())  # "High" and "high" are one group of cases.
+        cells = {
+            line: cell if any(map(str.isdigit, cell)) else spellings[name_key(cell)] for line, cell in cells.items()
+        }
         columns[heading] = iso_dates(path, heading, cells)
     cases: dict[str, dict[str, str]] = {}
     with gathering_faults(path) as faults:

@@ -19,7 +19,10 @@ _TOOL_SUFFIXES = (".eaf", ".anvil")
 SIDECAR_SUFFIXES = (*TABLE_SUFFIXES, *_TOOL_SUFFIXES)
 """Beside a recording and under its name, such a file can only be its step labels."""
 _CANDIDATE_SUFFIXES = (*SIDECAR_SUFFIXES, ".txt", ".json", ".xml", ".vtt")
-_OTHER_TABLES = (".instruments", ".questions")
+# So many text, XML or JSON files are one for each frame, such as an object detector's boxes.
+_FILES_OF_A_FOLDER_OF_FRAMES = 2_000
+OTHER_TABLES = (".instruments", ".questions")
+"""How the names of a recording's other tables end, before the extension."""
 
 
 def read_timeline(path: Path, options: ReadOptions = DEFAULT_READING, *, duration: float | None = None) -> Timeline:
@@ -50,12 +53,14 @@ def recognise(file: LabelFile) -> StepFormat | None:
 
 
 def candidate_files(root: Path) -> list[Path]:
-    """The files below a folder that may hold step labels, hidden ones and Excel's lock files aside."""
+    """The files below a folder that may hold labels, hidden ones and Excel's lock files aside."""
     found = []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
-        paths = (Path(folder, name) for name in names if name.lower().endswith(_CANDIDATE_SUFFIXES))
-        found += [p for p in paths if not p.name.startswith((".", "~$")) and not p.stem.endswith(_OTHER_TABLES)]
+        names = [n for n in names if n.lower().endswith(_CANDIDATE_SUFFIXES) and not n.startswith((".", "~$"))]
+        if len(names) > _FILES_OF_A_FOLDER_OF_FRAMES:
+            names = [name for name in names if name.lower().endswith(SIDECAR_SUFFIXES)]
+        found += [Path(folder, name) for name in names]
     return natsorted(found)
 
 

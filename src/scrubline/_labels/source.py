@@ -5,22 +5,20 @@ import re
 import stat
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element
 
 from charset_normalizer import from_bytes
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import XMLParser
 
 from scrubline._errors import ScrublineError
 from scrubline._labels.faults import Place, located
 from scrubline._labels.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, MAX_ROWS
+from scrubline._labels.markup import parse_xml
 from scrubline._labels.workbook import Sheet, read_sheets
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 # Unicode, and what Excel's plain "CSV" is in western Europe and the Americas. A few short names are too
 # little text to tell more code pages apart.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -58,7 +56,10 @@ class LabelFile:
         """Empty for a workbook."""
         if self.is_workbook:
             return ""
-        decoded = from_bytes(self.content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        # The library's test of how natural a text looks is turned off: it takes the UTF-8 of "≥ 5 µm" for mojibake.
+        decoded = from_bytes(
+            self.content, steps=1, chunk_size=1, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
         if decoded is None or "\0" in (text := str(decoded)):
             raise self.error("is not text in a known encoding; save it as UTF-8")
         if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
@@ -68,19 +69,9 @@ class LabelFile:
     @cached_property
     def xml(self) -> Element | None:
         """The root element, or None for a file of another kind. Each element's line is in `xml_lines`."""
-        if not re.match(r"\s*<[?!\w]", self.text):
+        if not re.match(r"\s*<(?:[?!]|annotation)", self.text, re.IGNORECASE):
             return None
-        builder = _LimitedTreeBuilder(self)
-        parser = XMLParser(target=builder)
-        builder.expat = parser.parser
-        try:
-            parser.feed(self.content.lstrip())
-            root: Element = parser.close()
-        except DefusedXmlException as error:
-            raise self.error("declares XML entities, which are refused") from error
-        except (ParseError, LookupError, ValueError) as error:
-            raise self.error(f"is not well-formed XML: {error}") from error
-        self.xml_lines = builder.lines
+        root, self.xml_lines = parse_xml(self.path, self.content.lstrip())
         return root
 
     def require_xml(self) -> Element:
@@ -109,28 +100,3 @@ class LabelFile:
         if level:
             raise too_deep
         return document
-
-
-class _LimitedTreeBuilder(TreeBuilder):
-    """Stops while parsing, before an oversized tree takes the memory."""
-
-    def __init__(self, file: LabelFile) -> None:
-        super().__init__()
-        self.file = file
-        self.expat: Any = None
-        self.depth = 0
-        self.lines: dict[Element, int] = {}
-
-    def start(self, tag: str, attrs: dict[str, str], /) -> Element:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise self.file.error(f"is nested deeper than the limit of {MAX_NESTING} levels")
-        if len(self.lines) == MAX_ELEMENTS:
-            raise self.file.error(f"has more than the limit of {MAX_ELEMENTS:,} elements")
-        element = super().start(tag, attrs)
-        self.lines[element] = self.expat.CurrentLineNumber
-        return element
-
-    def end(self, tag: str, /) -> Element:
-        self.depth -= 1
-        return super().end(tag)

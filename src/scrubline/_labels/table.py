@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from scrubline._labels.faults import gathering_faults, listed, quoted
-from scrubline._labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINES_ABOVE_HEADER
+from scrubline._labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINES_ABOVE_HEADER, MAX_SEGMENTS
 from scrubline._labels.names import tidy
 from scrubline._labels.source import LabelFile
 from scrubline._labels.times import format_number
@@ -72,19 +72,22 @@ class Table:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """The rows below the header that hold something."""
+        """The rows below the header that hold something: not empty ones, rules, code fences or the header again."""
         self._refuse_twin_columns()
-        rows, cell_count = [], 0
+        rows: list[Row] = []
+        cell_count = 0
         with gathering_faults(self.file.path) as faults:
             for line, raw_cells in self._below_header():
                 cell_count += len(raw_cells)
                 if cell_count > MAX_CELLS or len(raw_cells) > MAX_COLUMNS:
                     raise self.file.error(f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells", line)
                 cells = [_unguarded(cell.strip()) for cell in raw_cells]
-                if not any(cells) or cells == self.header:
+                if not "".join(cells).strip("-–—`") or cells == self.header:
                     continue
                 if self.separator and not self.columns.ragged and any(cells[len(self.header) :]):
                     faults.add(line, f"has more cells than the header; put quotes around text with {self.separator!r}")
+                if len(rows) == MAX_SEGMENTS:
+                    raise self.file.error(f"has more than the limit of {MAX_SEGMENTS:,} rows")
                 rows.append(Row(line, cells, self.places))
         return rows
 
@@ -102,10 +105,22 @@ class Table:
                     if cells != [_END_OF_FILE]:
                         raise self.file.error("a quotation mark opens here and is never closed", line)
                     return
+                if following > line + 1 and any(map(self._holds_a_row, cells)):
+                    raise self.file.error(
+                        f"a quotation mark opens here and swallows the rows to line {following - 1}", line
+                    )
                 yield line, cells
                 line = following
         except csv.Error as error:
             raise self.file.error(f"cannot be read as a table: {error}", line) from error
+
+    def _holds_a_row(self, cell: str) -> bool:
+        """Two stray quotation marks make one cell of all the rows between them."""
+        separators = max(len(self.header) - 1, 2)
+        return any(
+            line.count(self.separator or ",") == separators and any(map(str.isdigit, line))
+            for line in cell.splitlines()[1:]
+        )
 
     def _bounded(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
@@ -134,13 +149,20 @@ def find_table(file: LabelFile, columns: Columns) -> Table | None:
             for line, cells in head
             if (places := _column_places(cells, columns)) is not None
         ]
-        # A title such as "Cases" can pass for a header of one column; the real header is then the wider.
-        found += [max(headers, key=_named_columns)] if headers else []
+        found += [_true_header(headers, [line for line, _ in head])] if headers else []
     if file.is_workbook:
         found = [table for table in found if table.rows] or found[:1]
         if len(found) > 1:
             raise file.error(f"the sheets {listed([str(table.sheet) for table in found])} each hold labels; keep one")
     return max(found, key=_named_columns, default=None)
+
+
+def _true_header(headers: Sequence[Table], filled_lines: Sequence[int]) -> Table:
+    """A title such as "Steps" can pass for a header of one column. The real one is then wider, or comes next."""
+    if wider := [header for header in headers if _named_columns(header) > 1]:
+        return wider[0]
+    adjacent = len(headers) > 1 and not any(headers[0].header_line < n < headers[1].header_line for n in filled_lines)
+    return headers[1] if adjacent else headers[0]
 
 
 def require_table(file: LabelFile, columns: Columns) -> Table:
@@ -159,7 +181,7 @@ def describe_missing_header(file: LabelFile, columns: Columns) -> str:
     missing = " or ".join(repr(column) for column in columns.required if column not in present)
     if present:
         return f"has no column {missing}; its header is {listed([cell.strip() for cell in closest])}"
-    return f"has no header row with the columns {', '.join([*columns.required, *columns.optional])}"
+    return f"has no header row that names the columns, among them {' and '.join(map(repr, columns.required))}"
 
 
 def _heads(file: LabelFile) -> Iterator[tuple[str | None, str | None, list[NumberedCells]]]:
@@ -196,10 +218,12 @@ def _column_places(cells: Sequence[str], columns: Columns) -> dict[str, int] | N
     return places
 
 
+@lru_cache(maxsize=4096)
 def _heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", tidy(heading).casefold())
 
 
+@lru_cache(maxsize=4096)
 def _heading_parts(heading: str) -> tuple[str, str]:
     """A heading's name and unit: "Start (ms)", "start_ms" and "StartMs" give "start" and "ms"."""
     if bracketed := _BRACKETED.search(heading):
@@ -207,9 +231,7 @@ def _heading_parts(heading: str) -> tuple[str, str]:
         return _heading_key(_BRACKETED.sub("", heading)), _UNIT_WORDS.get(unit, unit)
     words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
     if len(words) > 1 and words[-1] in _UNIT_WORDS:
-        return "".join(words[:-1]).removesuffix("in") if words[-2] == "in" else "".join(words[:-1]), _UNIT_WORDS[
-            words[-1]
-        ]
+        return "".join(words[: -2 if words[-2] == "in" else -1]), _UNIT_WORDS[words[-1]]
     return "".join(words), ""
 
 

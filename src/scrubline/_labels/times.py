@@ -66,7 +66,9 @@ def parse_number(text: str, decimal_mark: str | None = ".") -> float | None:
         mark = two_readings[1]
         as_decimal, as_whole = written.replace(mark, "."), written.replace(mark, "")
         if decimal_mark is None:
-            raise ScrublineError(f"{quoted(text)} may mean {as_whole} or {as_decimal}0; write it as one of these")
+            raise ScrublineError(
+                f"{quoted(text)} has a mark for thousands or for decimals; write {as_whole} or {as_decimal}0"
+            )
         return float(as_decimal if mark == decimal_mark else as_whole)
     if _PLAIN.fullmatch(written):
         return float(written.replace(",", "."))
@@ -83,10 +85,11 @@ def find_decimal_mark(cells: Iterable[str], separator: str | None) -> str | None
             open_to_doubt.add(doubtful[1])
         elif fraction := re.fullmatch(r"[\d :'.,]{0,30}?([.,])\d+", cell):
             shown.add(fraction[1])
-    if len(shown) == 1 and separator is not None:
+    if len(shown) == 1:
         return shown.pop()
-    # Semicolons come from countries where 1.234 is a whole number; elsewhere a point is a point.
-    return "." if separator != ";" and "," not in open_to_doubt else None
+    # Semicolons come from countries with a decimal comma. The other mark may then set off thousands.
+    usual = "," if separator == ";" else "."
+    return usual if open_to_doubt <= {usual} else None
 
 
 def _plain_form(text: str) -> str:

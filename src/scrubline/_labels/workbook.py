@@ -4,11 +4,13 @@ import datetime
 import io
 import warnings
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from scrubline._errors import ScrublineError
 from scrubline._labels.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
+from scrubline._labels.markup import MalformedXmlError, parse_xml, require_few_elements
 from scrubline._labels.times import format_number
 
 Sheet = list[list[str]]
@@ -26,8 +28,7 @@ def read_sheets(path: Path, content: bytes) -> dict[str, Sheet]:
     import openpyxl  # Takes a quarter of a second, which most runs need not spend.
 
     try:
-        _refuse_oversized(path, content)
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        workbook = openpyxl.load_workbook(_unpacked(path, content), read_only=True, data_only=True, keep_links=False)
         sheets, cells = {}, 0
         for sheet in workbook.worksheets:
             if sheet.sheet_state != "visible":
@@ -51,12 +52,24 @@ def read_sheets(path: Path, content: bytes) -> dict[str, Sheet]:
     return sheets
 
 
-def _refuse_oversized(path: Path, content: bytes) -> None:
-    # zipfile never yields more than a part's stated size, so the directory can be believed.
+def _unpacked(path: Path, content: bytes) -> io.BytesIO:
+    """The workbook without compression, once each part is known to be within the limits."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = archive.infolist()
-    if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > MAX_FILE_BYTES:
-        raise ScrublineError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        entries = archive.infolist()
+        if len(entries) > _MAX_PARTS or sum(entry.file_size for entry in entries) > MAX_FILE_BYTES:
+            raise ScrublineError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+            raise ValueError("its compression is unknown")
+        # An archive can understate a size. Only a read of a given length then stops in time, and openpyxl gives none.
+        parts = {entry.filename: archive.open(entry).read(entry.file_size) for entry in entries}
+    require_few_elements(path, *parts.values())
+    unpacked = io.BytesIO()
+    with zipfile.ZipFile(unpacked, "w") as copy:
+        for name, part in parts.items():
+            with suppress(MalformedXmlError):  # Pictures and printer settings are parts too.
+                parse_xml(path, part)
+            copy.writestr(name, part)
+    return unpacked
 
 
 def _as_text(cell: Any) -> str:
@@ -70,7 +83,9 @@ def _as_text(cell: Any) -> str:
     if isinstance(value, datetime.timedelta):
         return _as_clock(value.total_seconds(), cell.number_format)
     if isinstance(value, float):
-        return format_number(value)
+        # A fourth decimal tells the number 1.234 from a text in which the point may set off thousands.
+        text = format_number(value)
+        return f"{text}0" if text[-4:-3] == "." else text
     return "" if value is None else str(value)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby, pairwise
 from pathlib import PureWindowsPath
 from typing import TypeVar
 from urllib.parse import unquote
@@ -48,13 +49,11 @@ def choose_track(file: LabelFile, tracks: Mapping[str, Track], options: ReadOpti
     return tracks[options.track if options.track in tracks else matches[0]]
 
 
-def without_repeats(spans: Iterable[Span]) -> list[Span]:
-    """Of rows that only mark a start, in order of time, those that change the step."""
-    changes: list[Span] = []
-    for span in spans:
-        if not changes or changes[-1].step != span.step or changes[-1].start > span.start:
-            changes.append(span)
-    return changes
+def without_repeats(spans: Sequence[Span]) -> list[Span]:
+    """Of rows that only mark a start, those that change the step. Rows out of order all stay, to be sorted."""
+    if any(later.start < earlier.start for earlier, later in pairwise(spans)):
+        return list(spans)
+    return [next(run) for _, run in groupby(spans, key=lambda span: span.step)]
 
 
 def joined_uses(samples: Iterable[tuple[float, float, Sequence[Sighting]]]) -> tuple[InstrumentUse, ...]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from scrubline._errors import warn
 from scrubline._labels.faults import gathering_faults, located
 from scrubline._labels.formats.common import NEEDS_RATE, choose_track, media_name
+from scrubline._labels.limits import MAX_SEGMENTS
 from scrubline._labels.names import clean_name
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import Span, StepLabels
@@ -28,7 +29,7 @@ class _Range(BaseModel):
 
 class _Value(BaseModel):
     ranges: list[_Range] = Field(default=[], fail_fast=True)
-    timelinelabels: list[str] = Field(default=[], fail_fast=True, max_length=10)
+    timelinelabels: list[str] = Field(default=[], fail_fast=True)
 
 
 class _Result(BaseModel):
@@ -74,6 +75,9 @@ def recognises(file: LabelFile) -> bool:
 def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
     tasks, configuration = _tasks(file)
     fps = _frame_rate(file, configuration, options)
+    values = [result.value for task in tasks for annotation in task.annotations for result in annotation.result]
+    if sum(len(value.ranges) * len(value.timelinelabels) for value in values) > MAX_SEGMENTS:
+        raise file.error(f"has more than the limit of {MAX_SEGMENTS:,} segments")
     found = []
     with gathering_faults(file.path) as faults:
         for number, task in enumerate(tasks, 1):
@@ -116,7 +120,7 @@ def _frame_rate(file: LabelFile, configuration: str, options: ReadOptions) -> fl
 def _timeline_results(file: LabelFile, annotation: _Annotation, options: ReadOptions) -> list[tuple[int, _Result]]:
     by_control = defaultdict(list)
     for place, result in enumerate(annotation.result, 1):
-        if result.type == "timelinelabels" and not annotation.was_cancelled:
+        if (result.type == "timelinelabels" or result.value.timelinelabels) and not annotation.was_cancelled:
             by_control[result.from_name].append((place, result))
     return choose_track(file, by_control, options, "label group") or []
 

@@ -55,10 +55,14 @@ def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
                     spans.append(Span(_time(row), None, step, row.line))
             if spans and "name" not in table.places:  # With a row for each second, the last is no open end.
                 spans.append(Span(max(span.start for span in spans) + 1, None, None, None))
-            # Which row repeats the one before it shows only once they are in order.
-            in_order = spans == sorted(spans, key=lambda span: span.start)
-            spans = without_repeats(spans) if in_order else spans
-            found.append(StepLabels(file.path, spans, _recording(video), None, PITVIS_STEPS, video in _HELD_OUT))
+            labels = StepLabels(
+                file.path,
+                without_repeats(spans),
+                _recording(video),
+                step_order=PITVIS_STEPS,
+                held_out=video in _HELD_OUT,
+            )
+            found.append(labels)
     warn_each(file.path, doubts)
     return found
 

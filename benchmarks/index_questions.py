@@ -56,7 +56,11 @@ def index(root: Path) -> int:
 def measure(job: Callable[[Path], int], root: Path) -> dict[str, float]:
     wall, cpu = time.perf_counter(), time.process_time()
     pairs = job(root)
-    return {"pairs": pairs, "seconds": round(time.perf_counter() - wall, 2), "cpu_seconds": round(time.process_time() - cpu, 2)}
+    return {
+        "pairs": pairs,
+        "seconds": round(time.perf_counter() - wall, 2),
+        "cpu_seconds": round(time.process_time() - cpu, 2),
+    }
 
 
 def main() -> None:

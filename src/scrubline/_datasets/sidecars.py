@@ -41,7 +41,7 @@ def sidecar_steps(recording: Recording, options: ReadOptions) -> StepLabels | No
     if (path := find_labels(recording)) is None:
         return None
     labels = only_recording(path, read_step_labels(path, options))
-    if labels.predicted:
+    if labels.predicted or (not labels.spans and is_prediction(path)):
         if any(span.step and span.confidence is None for span in labels.spans):
             warn(f"{path}: counts as a prediction, since some rows have a confidence; delete that column to accept it")
         return None

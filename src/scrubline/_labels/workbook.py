@@ -35,6 +35,7 @@ def read_sheets(path: Path, content: bytes) -> dict[str, Sheet]:
                 continue
             sheet.reset_dimensions()  # The size that a file states is often wrong.
             rows: Sheet = []
+            without_seconds = []
             for row in sheet.iter_rows():
                 cells += max(len(row), 1)
                 if cells > MAX_CELLS or len(rows) == MAX_ROWS or len(row) > MAX_COLUMNS:
@@ -42,7 +43,9 @@ def read_sheets(path: Path, content: bytes) -> dict[str, Sheet]:
                         f"{path}: is over the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
                         f"or {MAX_CELLS:,} cells; delete the unused ones"
                     )
+                without_seconds += [(len(rows), place) for place, cell in enumerate(row) if _hides_seconds(cell)]
                 rows.append([_as_text(cell) for cell in row])
+            _read_as_typed(rows, without_seconds)
             sheets[sheet.title] = rows
     except ScrublineError:
         raise
@@ -81,7 +84,7 @@ def _as_text(cell: Any) -> str:
             return value.isoformat(" ").removesuffix(" 00:00:00")
         value -= _DAY_ZERO
     if isinstance(value, datetime.timedelta):
-        return _as_clock(value.total_seconds(), cell.number_format)
+        return _as_clock(value.total_seconds())
     if isinstance(value, float):
         # A fourth decimal tells the number 1.234 from a text in which the point may set off thousands.
         text = format_number(value)
@@ -89,10 +92,21 @@ def _as_text(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _as_clock(seconds: float, number_format: str) -> str:
+def _as_clock(seconds: float) -> str:
     minutes, second = divmod(round(seconds, 3), 60)
     hours, minute = divmod(int(minutes), 60)
-    if "s" not in number_format.lower() and not second:
-        # Excel stores a typed 12:30 as twelve and a half hours, and shows it as typed. What is shown counts.
-        return f"{hours}:{minute:02}"
     return f"{hours}:{minute:02}:{second:06.3f}".removesuffix(".000")
+
+
+def _hides_seconds(cell: Any) -> bool:
+    return isinstance(cell.value, datetime.time | datetime.timedelta) and "s" not in cell.number_format.lower()
+
+
+def _read_as_typed(rows: Sheet, places: list[tuple[int, int]]) -> None:
+    """Excel stores a typed 12:30 as twelve and a half hours, and shows it as typed. What is shown then counts.
+
+    If any such cell holds seconds, they are real times under a short format.
+    """
+    if all(rows[row][column].endswith(":00") for row, column in places):
+        for row, column in places:
+            rows[row][column] = rows[row][column].removesuffix(":00")

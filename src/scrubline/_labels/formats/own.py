@@ -1,8 +1,10 @@
 """Scrubline's own table: `start,end,step`, and `confidence` in a prediction."""
 
+import re
+
 from scrubline._errors import ScrublineError
 from scrubline._labels.faults import gathering_faults, quoted
-from scrubline._labels.names import clean_name, name_key
+from scrubline._labels.names import clean_name, name_key, tidy
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import Span, StepLabels
 from scrubline._labels.table import Columns, find_table, require_table
@@ -35,6 +37,7 @@ COLUMNS = Columns(
         "recording": RECORDING_HEADINGS,
     },
 )
+_VIDEO_EXTENSION = re.compile(r"\.(?:mp4|m4v|mov|avi|mkv|webm|wmv|mpe?g|mts|ts)$", re.IGNORECASE)
 _CLOSING_WORDS = {"", "end", "theend", "stop", "endofoperation", "endofvideo", "endofrecording"}
 
 
@@ -61,7 +64,10 @@ def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
                 spans.setdefault(recording, []).append(
                     Span(start, end, step, row.line, parse_confidence(row["confidence"]))
                 )
-    return [StepLabels(file.path, rows, name or None) for name, rows in (spans or {"": []}).items()]
+    return [
+        StepLabels(file.path, rows, _VIDEO_EXTENSION.sub("", tidy(name)) or None)
+        for name, rows in (spans or {"": []}).items()
+    ]
 
 
 def holds_only_predictions(file: LabelFile) -> bool:

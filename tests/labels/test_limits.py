@@ -65,6 +65,7 @@ HOSTILE = {
     "steps": (lambda: HEADER + b"".join(b"%d,,s%d\n" % (n, n) for n in range(MAX_STEPS + 1)), "1,000 different steps"),
     "time": (lambda: HEADER + b"0,1e300,a\n", "limit of 0 to 48 hours"),
     "frame": (lambda: b"0\t0\n999999999999\t1\n", "limit of 0 to 48 hours"),
+    "long escape": (lambda: b"WEBVTT\n\n0:00 --> 0:01\n&#" + b"9" * 5000, "longer than 500 characters"),
     "deep json": (lambda: b"[" * 10**5, "nested deeper"),
     "rather deep json": (lambda: b"[" * 70 + b"]" * 70, "nested deeper"),
     "wide json": (lambda: b"[" + b"{}," * MAX_ELEMENTS + b"{}]", "limit of 500,000 objects"),

@@ -44,7 +44,7 @@ class _Annotation(BaseModel):
 
 
 class _Task(BaseModel):
-    id: int | str | None = None
+    id: int | None = None
     data: dict[str, object] = {}
     annotations: list[_Annotation] = Field(default=[], fail_fast=True)
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from scrubline._errors import ScrublineError
 from scrubline._labels.faults import gathering_faults
 from scrubline._labels.formats.own import parse_confidence
+from scrubline._labels.limits import MAX_NAME_LENGTH
 from scrubline._labels.names import clean_name, tidy
 from scrubline._labels.source import LabelFile
 from scrubline._labels.spans import Span, StepLabels
@@ -38,10 +39,16 @@ def read(file: LabelFile, options: ReadOptions) -> list[StepLabels]:
                     raise ScrublineError("a cue needs one line of the form start --> end, and an empty line before it")
                 start, end_and_settings = lines[0].split("-->")
                 end = "".join(end_and_settings.split()[:1])
-                step = clean_name(html.unescape(re.sub("<[^<>]*>", "", " ".join(lines[1:]))))
+                step = _cue_text(" ".join(lines[1:]))
                 confidence = parse_confidence(identifier.partition(_CONFIDENCE)[2].strip())
                 spans.append(Span(parse_time(start), parse_time(end), step, line, confidence))
     return [StepLabels(file.path, spans)]
+
+
+def _cue_text(payload: str) -> str:
+    # An escape is at most five times as long as its character. Python refuses one with thousands of digits.
+    too_long = len(payload) > 5 * MAX_NAME_LENGTH
+    return clean_name(payload if too_long else html.unescape(re.sub("<[^<>]*>", "", payload)))
 
 
 def timeline_vtt(timeline: Timeline) -> str:

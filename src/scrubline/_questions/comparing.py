@@ -33,7 +33,8 @@ def _standing(name: str, own: float, lengths: list[float]) -> str:
         return f"{name} takes {length(own)} here, {gap} the {length(usual)} of the one other case."
     return (
         f"{name} takes {length(own)} here, {gap} the median of {length(usual)} in {len(lengths)} other cases "
-        f"({length(min(lengths))} to {length(max(lengths))}); {sum(other < own for other in lengths)} of them were shorter."
+        f"({length(min(lengths))} to {length(max(lengths))}). "
+        f"It was shorter in {sum(other < own for other in lengths)} of them."
     )
 
 
@@ -92,7 +93,8 @@ def _two_steps(case: Case, query: Query) -> Answer:
     early, late = (one, two) if one[0].start < two[0].start else (two, one)
     names = spoken(early[0].step), spoken(late[0].step)
     if query.kind is Kind.SEQUENCE:
-        sentence = f"{names[0]} comes first, at {format_time(early[0].start)}; {names[1]} starts at {format_time(late[0].start)}."
+        starts = format_time(early[0].start), format_time(late[0].start)
+        sentence = f"{names[0]} comes first, at {starts[0]}; {names[1]} starts at {starts[1]}."
         return case.say(sentence, early[0].step, (early[0], late[0]))
     before = [run for run in early if run.end <= late[0].start][-1]
     seconds = round(late[0].start - before.end, 6)

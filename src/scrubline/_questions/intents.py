@@ -83,7 +83,8 @@ def _about_instrument(clues: Clues) -> Intent | None:
         return here, Cue.TOOL | Cue.END
     if has(Cue.VISIBLE | Cue.PICTURE | Cue.USE | Cue.HAPPEN | Cue.THIS) and not has(Cue.WHAT):
         return replace(here, kind=Kind.VISIBLE), Cue.TOOL
-    return None
+    # A bare "hook tip?"
+    return (here, Cue.NONE) if not clues.cues and not clues.yes_or_no else None
 
 
 def _about_instruments(clues: Clues) -> Intent | None:
@@ -91,7 +92,8 @@ def _about_instruments(clues: Clues) -> Intent | None:
     counting = has(Cue.HOW_MANY) or (has(Cue.NUMBER) and not has(Cue.WHAT))
     if has(PLACE) and not counting:
         # With no word for an instrument, only "what is at the top left?" asks for one.
-        bare = not has(Cue.WHERE | Cue.ACTIVITY | Cue.STATE) and (has(Cue.WHAT | Cue.REQUEST | Cue.THING))
+        bare = not has(Cue.WHERE | Cue.ACTIVITY | Cue.STATE) and has(Cue.WHAT | Cue.REQUEST | Cue.THING)
+        bare |= not clues.cues & ~(PLACE | Cue.REGION) and not clues.yes_or_no
         asks = bare or (has(Cue.TOOL) and not has(Cue.STATE) and not (has(Cue.ACTIVITY) and not has(Cue.WHAT)))
         return (Query(Kind.WHICH, place=place_of(clues.cues)), PLACE | Cue.TOOL) if asks else None
     if not has(Cue.TOOL) or has(Cue.STATE):
@@ -202,7 +204,9 @@ def _about_one_step(clues: Clues) -> Intent | None:
         )
     edge = clues.cues & (Cue.START | Cue.END)
     sought = has(Cue.WHERE | Cue.REQUEST) and bool(clues.steps) and (clues.whole_name or has(Cue.STEP | Cue.OPERATION))
-    if subject and ((has(Cue.WHEN) and not has(Cue.PROGRESS)) or (edge and not has(Cue.WHAT)) or (edge and has(Cue.TIME))):
+    if subject and (
+        (has(Cue.WHEN) and not has(Cue.PROGRESS)) or (edge and not has(Cue.WHAT)) or (edge and has(Cue.TIME))
+    ):
         kind = Kind.START if edge is Cue.START else Kind.END if edge is Cue.END else Kind.WHEN
         if clues.steps or pointer or edge:
             return asks(kind, Cue.WHEN | edge)

@@ -1,5 +1,6 @@
 """What the grammar cannot settle, and the sentence encoder can."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,36 +9,33 @@ from scrubline._questions.encoder import embed
 from scrubline._questions.parsing import Reading
 from scrubline._questions.vocabulary import PLACE, QUANTITIES, Cue
 
-_COVERED = (
-    "what step of the operation is this",
-    "which phase of the surgery are we looking at",
-    "what is the surgeon doing at the moment",
-    "what comes next in the operation",
-    "how many instruments are visible in the image",
-    "count the tools on the screen",
-    "which instrument is in the top left of the image",
-    "what is that tool in the middle of the screen",
-    "name the thing in the bottom right corner",
-    "where is the instrument in the image",
-    "which part of the screen is the tip of the instrument in",
-    "is the instrument in view",
-    "what is the instrument doing",
-    "which organ is being operated on",
-)
-_BEYOND = (
-    "what is the instrument made of",
-    "is the instrument touching the organ",
-)
+# An unknown word is judged by which of these two model-written lists it is nearer to.
+_CHAT = """sitting lurking appearing entering sticking hiding situated occupying contained shown depicted demonstrated
+    noticed seen reached arrived belongs moving exactly currently roughly honestly please friend damn thing shiny little
+    tell explain find identify count stage picture tip inside"""
+_MATTER = """broken dirty sterilised bought manufactured stored repaired expensive heavy hot plugged electricity cable
+    table hospital patient organ disease drug death fluid safety quality music food weather sport money computer
+    language planet science needed"""
+_PROCEDURE = re.compile(r"\blap \w+|\b\w+(?:ectomy|oscopy|plasty)\b")
+_WEIGHT_OF_SENTENCE = 0.3
+_LEAST_FOR_CHAT = 0.195
 _SAME_QUESTION = 0.7
 _NEAR_QUESTION = 0.55
-_SAME_WORD = 0.6
+_SAME_WORD = 0.75
 _EXACT = PLACE | QUANTITIES | Cue.WHERE | Cue.NOT | Cue.BEFORE | Cue.AFTER
 
 
 def is_only_chat(reading: Reading) -> bool:
     """Whether the unknown words leave the question what the grammar took it for."""
-    vector = embed([reading.text])[0]
-    return bool((embed(_COVERED) @ vector).max() > (embed(_BEYOND) @ vector).max())
+    # Naming the procedure changes no question about one frame.
+    words = _PROCEDURE.sub("operation", reading.text).split()
+    unknown = [word for word in words if word in reading.unknown]
+    if not unknown:
+        return True
+    vectors = embed([" ".join(words), " ".join(word for word in words if word not in unknown), *unknown])
+    chat, matter = (np.sort(vectors[2:] @ embed(kind.split()).T)[:, -2:].mean(axis=1) for kind in (_CHAT, _MATTER))
+    # Chat also leaves the sentence's meaning much as it is without it.
+    return bool((chat - matter).min() + _WEIGHT_OF_SENTENCE * (vectors[0] @ vectors[1]) > _LEAST_FOR_CHAT)
 
 
 def nearest_trained(reading: Reading, free: Mapping[str, Reading]) -> tuple[str | None, bool]:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import pairwise
 from typing import Literal
+
+from rapidfuzz.distance import Prefix
 
 from scrubline._labels import name_key, parse_time
 from scrubline._questions.vocabulary import BINDING, DEVICE_WORDS, GRAMMAR, NUMBERS, ORDINALS, SYNONYMS, Cue
@@ -113,7 +115,7 @@ def _likeness(typed: str, word: str) -> int:
         return 0
     if listed_cue(typed) is None and is_slip(typed, word):
         return 2
-    shared = len(commonprefix([typed, word]))
+    shared = Prefix.similarity(typed, word)
     shortened = _is_content(typed) and shared >= 4 and shared >= len(_stem(typed))
     return int(_stem(typed) == _stem(word) or shortened or (len(word) >= 6 and typed.endswith(word)))
 
@@ -132,7 +134,7 @@ def _loose_steps(words: Sequence[Word], steps: Sequence[str]) -> Iterator[Mentio
     scores: dict[tuple[int, int], dict[str, int]] = {}
     for step in steps:
         own = plain_words(step)
-        joined = [first + second for first, second in zip(own, own[1:], strict=False)]
+        joined = [first + second for first, second in pairwise(own)]
         likeness = [
             0 if word.text in _LINKS else max((_likeness(word.text, part) for part in own), default=0)
             or 3 * (word.text in joined)

@@ -15,7 +15,9 @@ _AUXILIARIES = frozenset(
     {"is", "are", "was", "were", "do", "does", "did", "has", "have", "can", "could", "any", "should"}
 )
 _OPENERS = frozenset({"and", "but", "so", "ok", "okay", "hey", "please"})
-_ASKS_FOR_NEXT_WORD = frozenset({"what", "which", "how", "how many", "how much"})
+_ASKS_FOR_NEXT_WORD = frozenset({"what", "whats", "which", "how", "how many", "how much"})
+_BETWEEN_ASKER_AND_NOUN = frozenset({"is", "are", "the", "this", "that", "kind of", "type of", "sort of"})
+_OWN_NOUNS = Cue.TOOL | Cue.STEP | Cue.REGION | Cue.THING | Cue.WHERE | Cue.HOW_MANY
 _AT_A_MOMENT = ABOUT_PICTURE | {Kind.STEP, Kind.ELAPSED, Kind.REMAINING, Kind.LIST_REMAINING, Kind.LIST_SO_FAR}
 _MOST_CHOICES = 32
 _COST_OF_AN_ASIDE = 0.4
@@ -190,10 +192,12 @@ def _nth(tagged: Sequence[tuple[str, Cue | None]]) -> int | None:
 
 
 def _asks_for_unknown(tagged: Sequence[tuple[str, Cue | None]]) -> bool:
-    """Whether the very thing asked for is unknown, as in "what voltage is ..." and "how heavy is ..."."""
-    for index, (text, _) in enumerate(tagged[:-1]):
-        if text in _ASKS_FOR_NEXT_WORD and tagged[index + 1][1] is None:
-            noun = next((cue for _, cue in tagged[index + 1 :] if cue is not None), Cue.NONE)
-            if not noun & (Cue.TOOL | Cue.STEP | Cue.REGION):
-                return True
-    return False
+    """Whether an unknown word is the point: "what voltage is ...", "what is the text in ...", "... is rusty"."""
+    texts = [text for text, _ in tagged]
+    for index in (index for index, (_, cue) in enumerate(tagged) if cue is None):
+        lead = [text for text in texts[:index] if text not in _BETWEEN_ASKER_AND_NOUN]
+        noun = next((cue for _, cue in tagged[index + 1 :] if cue is not None), Cue.NONE)
+        if lead and lead[-1] in _ASKS_FOR_NEXT_WORD and not noun & _OWN_NOUNS and not texts[index].endswith("ing"):
+            return True
+    ends_unknown = len(tagged) > 2 and tagged[-1][1] is None and not texts[-1].endswith("ing")
+    return ends_unknown and texts[-2] in ("is", "are", "was", "were", "look", "looks")

@@ -1,12 +1,14 @@
 """A size-capped disk cache of tables that are too large to hold in memory.
 
-An entry is one file: rows of a fixed type, then their CRC-32.
+An entry is one file: rows of a fixed type, the warnings given while they were made (JSON), and a
+footer with the number of rows and the CRC-32 of all before it.
 """
 
 import hashlib
 import json
 import math
 import os
+import struct
 import threading
 import time
 import weakref
@@ -19,11 +21,11 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from scrubline._errors import ScrublineError, warn
+from scrubline._errors import ScrublineError, noting_warnings, warn
 from scrubline._files import PARTIAL_SUFFIX, atomic_file, cache_folder, write_atomically
 
 DEFAULT_CAP_GB = 20.0
-_CHECKSUM_BYTES = 4
+_FOOTER = struct.Struct("<QI")
 _CHUNK_BYTES = 4 << 20
 # A write within one tick of the file system's clock leaves a file's times as they were.
 _SETTLED_SECONDS = 2
@@ -33,12 +35,13 @@ class Table:
     """An open entry. It is read piece by piece, and stays readable if it is evicted meanwhile."""
 
     def __init__(self, path: Path, row_type: np.dtype[np.void]) -> None:
+        """Raises ValueError if the entry is damaged."""
         self.key = path.parent.name
         self._row_type = row_type
         self._file = path.open("rb")
         weakref.finalize(self, self._file.close)
         self._seeking = threading.Lock()
-        self._length = max(0, os.fstat(self._file.fileno()).st_size - _CHECKSUM_BYTES) // row_type.itemsize
+        self._length, self.warnings = self._verify()
 
     def __len__(self) -> int:
         return self._length
@@ -60,11 +63,17 @@ class Table:
     def column(self, name: str) -> NDArray[np.generic]:
         return np.concatenate([rows[name].copy() for rows in self.chunks()])
 
-    def is_whole(self) -> bool:
+    def _verify(self) -> tuple[int, list[str]]:
+        size = os.fstat(self._file.fileno()).st_size - _FOOTER.size
         checksum = 0
-        for rows in self.chunks():
-            checksum = zlib.crc32(rows.view(np.uint8).data, checksum)
-        return self._file.read() == checksum.to_bytes(_CHECKSUM_BYTES)
+        for start in range(0, size, _CHUNK_BYTES):
+            checksum = zlib.crc32(self._file.read(min(_CHUNK_BYTES, size - start)), checksum)
+        length, stated = _FOOTER.unpack(self._file.read()) if size > 0 else (0, None)
+        rows_size = length * self._row_type.itemsize
+        if stated != checksum or rows_size >= size:
+            raise ValueError("the checksum is wrong")
+        self._file.seek(rows_size)
+        return length, json.loads(self._file.read(size - rows_size))
 
 
 class Cache:
@@ -81,18 +90,17 @@ class Cache:
         # A second command waits here, and then finds the entry done.
         with self._lock(name):
             if path.exists():
-                if (table := Table(path, row_type)).is_whole():
+                try:
+                    table = Table(path, row_type)
+                except ValueError:
+                    warn(f"{path}: this cache entry is damaged, so it is made again")
+                else:
                     os.utime(path)
+                    # A damaged recording is reported on every run, not only on the one that decodes it.
+                    for message in table.warnings:
+                        warn(message)
                     return table
-                del table
-                warn(f"{path}: this cache entry is damaged, so it is made again")
-            _remove_partials(path.parent)
-            with atomic_file(path) as file:
-                checksum = 0
-                for rows in compute():
-                    file.write(content := rows.tobytes())
-                    checksum = zlib.crc32(content, checksum)
-                file.write(checksum.to_bytes(_CHECKSUM_BYTES))
+            _write(path, compute)
             table = Table(path, row_type)
             self._evict(keep=name)
         return table
@@ -144,9 +152,16 @@ class Cache:
                     path.parent.rmdir()
 
 
-def _remove_partials(folder: Path) -> None:
-    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
-        path.unlink()
+def _write(path: Path, compute: Callable[[], Iterable[NDArray[np.void]]]) -> None:
+    for left_by_a_kill in path.parent.glob(f".*{PARTIAL_SUFFIX}"):
+        left_by_a_kill.unlink()
+    with atomic_file(path) as file, noting_warnings() as warnings:
+        length = checksum = 0
+        for rows in compute():
+            file.write(content := rows.tobytes())
+            length, checksum = length + len(rows), zlib.crc32(content, checksum)
+        file.write(content := json.dumps(warnings).encode())
+        file.write(_FOOTER.pack(length, zlib.crc32(content, checksum)))
 
 
 def _hash(key: object) -> str:

@@ -47,9 +47,7 @@ def draw_prediction(
     return png.getvalue()
 
 
-def draw_evaluation(
-    pairs: Sequence[tuple[Ribbon, Ribbon]], steps: Sequence[str], seconds: NDArray[np.float64]
-) -> bytes:
+def draw_evaluation(pairs: Sequence[tuple[Ribbon, Ribbon]], steps: Sequence[str], seconds: NDArray[np.int64]) -> bytes:
     heights = [0.8] * len(pairs) + [1.5 + 0.35 * len(steps)]
     with _figure(sum(heights) + 1 + _legend_inches(steps), png := io.BytesIO()) as figure:
         *rows, matrix = figure.subplots(len(heights), height_ratios=heights)
@@ -84,7 +82,7 @@ def _draw_ribbons(axes: Axes, ribbons: Sequence[Ribbon], steps: Sequence[str]) -
     axes.spines.left.set_visible(False)
 
 
-def _draw_confusion(axes: Axes, steps: Sequence[str], seconds: NDArray[np.float64]) -> None:
+def _draw_confusion(axes: Axes, steps: Sequence[str], seconds: NDArray[np.int64]) -> None:
     shares = 100 * seconds / np.maximum(seconds.sum(1, keepdims=True), 1e-9)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):

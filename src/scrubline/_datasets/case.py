@@ -1,7 +1,7 @@
 """Recordings with what people have said of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -50,6 +50,15 @@ class Dataset:
                 raise ScrublineError(f"{self.root}: {quoted(name)} could be any of {listed(matches)}")
             selected[matches[0]] = by_name[matches[0]]
         return tuple(selected.values())
+
+    def having(self, has: Callable[[Case], bool], only: Sequence[str], lack: str) -> list[Case]:
+        """The cases that have what a job needs. It is an error, worded by `lack`, if none or one of `only` has not."""
+        cases = self.select(only) if only else self.cases
+        if only and (bare := [case for case in cases if not has(case)]):
+            raise ScrublineError(f"{bare[0].recording.path}: {lack}")
+        if found := [case for case in cases if has(case)]:
+            return found
+        raise ScrublineError(f"{self.root}: {lack}")
 
 
 class NameIndex:

@@ -23,7 +23,7 @@ _INSTRUMENTS = {
 
 def draw_operation(script: Script, random: np.random.Generator) -> Iterator[NDArray[np.uint8]]:
     tissue, phase = _tissue(random), random.uniform(0, math.tau)
-    rows, columns = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    rows, columns = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     light = np.clip(1.25 - 0.55 * (rows**2 + columns**2), 0, 1)[..., None].astype(np.float32)
     for number in range(round(script.timeline.end * FPS)):
         time = number / FPS

@@ -12,7 +12,7 @@ from scrubline._labels.own_tables import (
 from scrubline._labels.reading import read_timeline
 from scrubline._labels.records import NO_INSTRUMENT, InstrumentUse, Question
 from scrubline._labels.table import table_csv
-from scrubline._labels.timeline import UNLABELLED, Segment, Timeline, merge_runs, step_indices
+from scrubline._labels.timeline import UNLABELLED, Segment, Timeline, merge_runs, sample_runs, step_indices
 from scrubline._labels.times import format_time, parse_time
 from scrubline._labels.writing import instruments_csv, timeline_csv, write_prediction, write_timeline, write_vtt
 
@@ -36,6 +36,7 @@ __all__ = [
     "read_questions",
     "read_step_order",
     "read_timeline",
+    "sample_runs",
     "step_indices",
     "table_csv",
     "timeline_csv",

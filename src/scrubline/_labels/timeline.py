@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -70,6 +70,16 @@ def step_indices(timeline: Timeline, times: NDArray[np.float64], steps: Sequence
     ends = np.array([*(segment.end for segment in timeline.segments), 0.0])
     rows = np.searchsorted([segment.start for segment in timeline.segments], times, side="right") - 1
     return np.where(times < ends[rows], places[rows], UNLABELLED)
+
+
+def sample_runs(
+    values: NDArray[np.generic], times: NDArray[np.float64], fps: float, duration: float
+) -> Iterator[tuple[slice, float, float]]:
+    """The rows, start and end of each run of equal values. A sample lasts until the next is due, not over a gap."""
+    samples = np.rint(times * fps)
+    breaks = (np.flatnonzero((values[1:] != values[:-1]) | (np.diff(samples) != 1)) + 1).tolist()
+    for first, stop in pairwise([0, *breaks, len(values)]):
+        yield slice(first, stop), float(samples[first] / fps), min(float((samples[stop - 1] + 1) / fps), duration)
 
 
 def merge_runs(timeline: Timeline) -> Timeline:

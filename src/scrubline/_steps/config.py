@@ -23,8 +23,8 @@ class StepConfig(TrainingConfig):
     dropout: Annotated[float, Field(ge=0, lt=1)]
     shrinkage: Annotated[float, Field(gt=0, le=1)]
     """How far the linear classifier's covariance is pulled towards a sphere."""
-    correction_share: Annotated[float, Field(ge=0, le=1)]
-    """How much of GLSFormer's correction is used, unless held-out operations clearly favour none or all."""
+    correction_share: Annotated[float, Field(ge=0, le=1)] | None = None
+    """How much of GLSFormer's correction is used. None lets held-out operations decide."""
     calibration_folds: Annotated[int, Field(ge=0, le=64)]
     """At most this many further models are trained, each without some operations. Below 2, none are."""
 
@@ -45,7 +45,6 @@ PRESETS = {
         grid=2,
         dropout=0.1,
         shrinkage=0.6,
-        correction_share=0.25,
         calibration_folds=4,
         max_steps=200,
         batch_size=24,

@@ -1,5 +1,6 @@
 """From a recording's logits to its steps, with the grammar's help."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,18 +14,21 @@ from scrubline._steps.markov import Chain, Floats
 from scrubline._steps.network import Logits
 
 # Neighbouring frames err together, so a run of typical length counts as this many independent looks.
-_LOOKS_PER_RUN = 13
+_LOOKS_PER_RUN = 20
 # With no future to lean on, the decoder must believe the frames sooner.
-_ONLINE_TRUST = 2
+_ONLINE_TRUST = 1.25
 # A recording is clear if this share of its frames agree with a first decoding. Its frames then count for more.
-_CLEAR_AGREEMENT = 0.85
+_CLEAR_AGREEMENT = 0.9
 _CLEAR_TRUST = 3
-# A recording is taken for a whole operation if a first decoding finds these shares of the steps and of their time.
+# A recording is taken for a whole operation if a first decoding finds this share of the steps, and either
+# they fill this share of a usual operation's time or the recording is as long as one.
 _WHOLE_STEP_SHARE = 2 / 3
 _WHOLE_TIME_SHARE = 0.8
-# A new patient makes some steps look likelier throughout. Half of that bias is divided out: all of it
+# A new patient makes some steps look likelier throughout. Part of that bias is divided out: all of it
 # would make every step equally common.
-_BIAS_REMOVED = 0.5
+_BIAS_REMOVED = 0.65
+# The decoder is sure of nearly all that it says. What stays sure on this share of the evidence is worth trusting.
+_SCEPTICISM = 0.3
 _SURE = 1e-4
 
 
@@ -51,53 +55,43 @@ class Decoder(BaseModel):
 
     def online(self, logits: Logits, times: Floats) -> Decoding:
         """No row depends on a later sample, or on how many there are."""
-        evidence = log_softmax(self.combine(logits), axis=1)
         chain = Chain.of(self.grammar, self.fps, whole_start=True, whole_end=False)
-        beliefs = chain.filter(self._on_grid(evidence, times, _ONLINE_TRUST))[self._samples(times)]
-        return self._decoding(beliefs, evidence, causal=True)
+        return self._decode(chain.filter, log_softmax(self.combine(logits), axis=1), times, _ONLINE_TRUST, causal=True)
 
     def offline(self, logits: Logits, times: Floats) -> Decoding:
         combined = self.combine(logits)
         evidence = _without_bias(combined)
-        beliefs = self._smooth(evidence, times, whole=False)
-        first_steps = beliefs.argmax(1)
-        if (first_steps == combined.argmax(1)).mean() >= _CLEAR_AGREEMENT:
-            beliefs = self._smooth(evidence, times, whole=False, trust=_CLEAR_TRUST)
-        elif self._is_whole(first_steps):
-            # Centring removes what is peculiar to the patient, but from a part it would remove the steps themselves.
-            evidence = _without_bias(combined - combined.mean(0) + self.usual_logits)
-            beliefs = self._smooth(evidence, times, whole=True)
-        return self._decoding(beliefs, evidence, causal=False)
+        any_part = Chain.of(self.grammar, self.fps, whole_start=False, whole_end=False)
+        first = self._decode(any_part.smooth, evidence, times, 1)
+        if (first.steps == combined.argmax(1)).mean() >= _CLEAR_AGREEMENT:
+            return self._decode(any_part.smooth, evidence, times, _CLEAR_TRUST)
+        if not self._is_whole(first.steps, times[-1] - times[0]):
+            return first
+        # Centring removes what is peculiar to the patient, but from a part it would remove the steps themselves.
+        centred = _without_bias(combined - combined.mean(0) + self.usual_logits)
+        whole = Chain.of(self.grammar, self.fps, whole_start=True, whole_end=True)
+        return self._decode(whole.smooth, centred, times, 1)
 
-    @property
-    def _typical_run(self) -> float:
-        """In samples."""
-        return float(np.median(self.grammar.run_seconds)) * self.fps
-
-    def _is_whole(self, steps: NDArray[np.intp]) -> bool:
+    def _is_whole(self, steps: NDArray[np.intp], seconds: float) -> bool:
         shares = np.array(self.grammar.time_shares)
         found = shares[np.unique(steps)]
-        return len(found) >= _WHOLE_STEP_SHARE * len(shares) and found.sum() >= _WHOLE_TIME_SHARE
+        most_of_the_time = found.sum() >= _WHOLE_TIME_SHARE or seconds >= sum(self.grammar.run_seconds)
+        return bool(most_of_the_time and len(found) >= _WHOLE_STEP_SHARE * len(shares))
 
-    def _smooth(self, evidence: Floats, times: Floats, *, whole: bool, trust: float = 1) -> Floats:
-        chain = Chain.of(self.grammar, self.fps, whole_start=whole, whole_end=whole)
-        return chain.smooth(self._on_grid(evidence, times, trust))[self._samples(times)]
+    def _decode(
+        self, infer: Callable[[Floats], Floats], evidence: Floats, times: Floats, trust: float, *, causal: bool = False
+    ) -> Decoding:
+        run_samples = float(np.median(self.grammar.run_seconds)) * self.fps
+        samples = np.rint((times - times[0]) * self.fps).astype(np.intp)
+        # Where there is no picture, time passes without evidence.
+        weighted = np.zeros((samples[-1] + 1, evidence.shape[1]))
+        weighted[samples] = evidence * min(1, trust * _LOOKS_PER_RUN / run_samples)
+        steps = infer(weighted)[samples].argmax(1)
 
-    def _samples(self, times: Floats) -> NDArray[np.intp]:
-        return np.rint((times - times[0]) * self.fps).astype(np.intp)
-
-    def _on_grid(self, evidence: Floats, times: Floats, trust: float) -> Floats:
-        """Weighted evidence for every sample time. Where there is no picture, time passes without any."""
-        samples = self._samples(times)
-        grid = np.zeros((samples[-1] + 1, evidence.shape[1]))
-        grid[samples] = evidence * min(1, trust * _LOOKS_PER_RUN / self._typical_run)
-        return grid
-
-    def _decoding(self, beliefs: Floats, evidence: Floats, *, causal: bool) -> Decoding:
-        steps, rows = beliefs.argmax(1), np.arange(len(beliefs))
-        reach = int(self._typical_run / 4)
+        belief = infer(_SCEPTICISM * weighted)[samples, steps]
+        reach = int(run_samples / 4)
         support = uniform_filter1d(np.exp(evidence), 2 * reach + 1, 0, mode="nearest", origin=reach if causal else 0)
-        cues = np.stack([beliefs[rows, steps], support[rows, steps]], 1)
+        cues = np.stack([belief, support[np.arange(len(steps)), steps]], 1)
         return Decoding(steps, logit(cues.clip(_SURE, 1 - _SURE)))
 
 

@@ -16,16 +16,17 @@ from scrubline._labels import UNLABELLED, Timeline, merge_runs, name_key, table_
 from scrubline._metrics import confusion_seconds, score_steps
 from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._steps.model import StepModel
-from scrubline._steps.training import StepTrainer, Trial, encode_case, labelled_cases, warn_of_copies
-from scrubline._training import confidence_scores, require_folds, split_folds
+from scrubline._steps.training import StepTrainer, Trial, encode_case, labelled_cases
+from scrubline._training import confidence_scores, require_folds, split_folds, warn_of_training_data
 
 METHODS = {
     "clock": "The clock alone",
     "frame_by_frame": "Frame by frame",
-    "glsformer": "+ GLSFormer",
-    "frame_by_frame_decoded": "Frame by frame + decoding",
-    "online": "+ GLSFormer + online decoding",
-    "decoded": "+ GLSFormer + decoding",
+    "glsformer": "GLSFormer",
+    "frame_by_frame_decoded": "Frame by frame, decoded",
+    "glsformer_decoded": "GLSFormer, decoded",
+    "online": "The model, online",
+    "decoded": "The model",
 }
 _BASELINES = ("clock", "frame_by_frame")
 
@@ -37,6 +38,7 @@ class Outcome:
     name: str
     trained_on: bool
     calibrated: bool
+    correction_share: float
     truth: Timeline
     timelines: dict[str, Timeline]
     confidence: NDArray[np.float64]
@@ -55,7 +57,7 @@ class StepEvaluation:
         seen = [step for one in self.outcomes for step in (*one.truth.steps, *one.timelines[self.method].steps)]
         return [step for step in dict.fromkeys([*self.order, *seen]) if step in seen]
 
-    def confusion(self) -> NDArray[np.float64]:
+    def confusion(self) -> NDArray[np.int64]:
         return confusion_seconds([(one.truth, one.timelines[self.method]) for one in self.outcomes], self.steps)
 
     def summary(self) -> dict[str, Any]:
@@ -71,6 +73,7 @@ class StepEvaluation:
             "parts": {method: scores for method, scores in methods.items() if method not in _BASELINES},
             "recordings": {
                 one.name: _scores([one], self.method)
+                | {"correction_share": one.correction_share}
                 | {"truth": _rows(one.truth), "predicted": _rows(one.timelines[self.method])}
                 for one in self.outcomes
             },
@@ -109,8 +112,7 @@ def evaluate_model(
         warn(f"{folder} does not know {', '.join(map(repr, unknown))}, so that time counts as wrong")
     operations = (encode_case(case, model.store, model.card.decoder.fps, model.card.config.grid) for case in cases)
     evaluation = _evaluation([_outcome(Trial.of(model, one), online) for one in operations], dataset.steps, online)
-    if seen := [one.name for one in evaluation.outcomes if one.trained_on]:
-        warn(f"the model was trained on {', '.join(seen)}, so these scores say nothing about new operations")
+    warn_of_training_data([one.name for one in evaluation.outcomes if one.trained_on])
     return evaluation
 
 
@@ -124,8 +126,7 @@ def evaluate_folds(
     require_folds(folds, len(cases), dataset_path)
     trainer = StepTrainer(options)
     operations = trainer.encode(cases)
-    warn_of_copies(operations)
-    outcomes = {}
+    outcomes: dict[str, Outcome] = {}
     for fold, (training, held_out) in enumerate(split_folds(operations, folds), 1):
         if wanted := [operation for operation in held_out if operation.name in scored]:
             model = trainer.train(training, dataset.steps, f"Fold {fold} of {folds}")
@@ -143,8 +144,9 @@ def _outcome(trial: Trial, online: bool) -> Outcome:
     timelines = {
         "clock": trial.clock(),
         "frame_by_frame": model.timeline(trial.logits.frame.argmax(1), times, duration),
-        "glsformer": model.timeline(model.card.decoder.combine(trial.logits).argmax(1), times, duration),
+        "glsformer": model.timeline((trial.logits.frame + trial.logits.correction).argmax(1), times, duration),
         "frame_by_frame_decoded": trial.with_share(0).timeline(),
+        "glsformer_decoded": trial.with_share(1).timeline(),
         "online": trial.timeline(online=True),
         "decoded": trial.timeline(),
     }
@@ -154,6 +156,7 @@ def _outcome(trial: Trial, online: bool) -> Outcome:
         name=operation.name,
         trained_on=any(recording.digest == operation.digest for recording in model.card.trained_on),
         calibrated=model.card.calibration is not None,
+        correction_share=model.card.decoder.correction_share,
         truth=operation.timeline,
         timelines=timelines,
         confidence=model.decode(trial.logits, times, duration, online=online).confidence[labelled],

@@ -15,7 +15,7 @@ from scrubline._steps.config import StepConfig
 from scrubline._steps.glsformer import window_indices
 from scrubline._steps.linear import balancing_weights, fit_discriminant
 from scrubline._steps.network import StepNetwork
-from scrubline._training import fit, seeded
+from scrubline._training import fit, floored_spread, seeded
 
 
 @dataclass(frozen=True)
@@ -76,5 +76,4 @@ def _moments(recordings: list[Tensor]) -> tuple[Tensor, Tensor]:
     count = sum(map(len, recordings))
     mean = torch.stack([tokens.float().sum(0) for tokens in recordings]).sum(0) / count
     variance = torch.stack([(tokens - mean).square().sum(0) for tokens in recordings]).sum(0) / count
-    # The floor keeps a feature that is constant in training from exploding on another recording.
-    return mean, variance.sqrt().clamp(min=0.05 * float(variance.mean().sqrt()) + 1e-6)
+    return mean, floored_spread(variance)

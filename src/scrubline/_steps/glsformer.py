@@ -56,7 +56,7 @@ class QKV(nn.Linear):
         self.heads = shape.heads
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input).unflatten(-1, (3, self.heads, -1)).transpose(-3, -2)
+        return torch.unflatten(super().forward(input), -1, (3, self.heads, -1)).transpose(-3, -2)
 
 
 class GatedStream(nn.Module):
@@ -75,7 +75,7 @@ class GatedStream(nn.Module):
         else:
             assert self.fixed_gate is not None
             share = self.fixed_gate.sigmoid()
-        return own + share * (joint - own)
+        return own.lerp(joint, share)
 
 
 class GatedTemporalAttention(nn.Module):

@@ -11,7 +11,8 @@ from scrubline._labels import Timeline
 
 # Weights of moves that no label shows, beside 1 for a move that every operation makes.
 _USUAL_NEXT = 0.1
-_NEARBY = 1e-4
+_SKIP_ONE = 1e-2
+_STEP_BACK = 1e-4
 _ANY = 1e-6
 _CUT_SHORT = 1e-3
 
@@ -45,7 +46,9 @@ class Grammar(BaseModel):
             closes[order[-1]] += 1
 
         ahead = np.arange(count) - np.arange(count)[:, None]
-        moves += np.select([ahead == 0, ahead == 1, abs(ahead) <= 2], [0, _USUAL_NEXT, _NEARBY], _ANY)
+        moves += np.select(
+            [ahead == 0, ahead == 1, ahead == 2, abs(ahead) <= 2], [0, _USUAL_NEXT, _SKIP_ONE, _STEP_BACK], _ANY
+        )
         # A step that only ever ends operations keeps its small weights: what is missing is the operation's end.
         follows = moves / np.maximum(moves.sum(1, keepdims=True) + closes[:, None] / len(timelines), _ANY)
         opens[0] += 1

@@ -41,8 +41,8 @@ class Chain:
         anywhere = np.ones(count * STAGES)
         return cls(
             moves=np.diag(1 - advance) + advance[:, None] * onward,
-            first=np.kron(grammar.opens, ending[::-1]) if whole_start else anywhere,
-            last=np.kron(grammar.closes, ending) if whole_end else anywhere,
+            first=np.outer(grammar.opens, ending[::-1]).ravel() if whole_start else anywhere,
+            last=np.outer(grammar.closes, ending).ravel() if whole_end else anywhere,
         )
 
     def filter(self, evidence: Floats) -> Floats:
@@ -71,7 +71,7 @@ class Chain:
 
 
 def _likelihoods(evidence: Floats) -> Floats:
-    relative = np.exp(evidence - evidence.max(1, keepdims=True))
+    relative: Floats = np.exp(evidence - evidence.max(1, keepdims=True))
     return np.repeat(np.maximum(relative, _LEAST_LIKELIHOOD), STAGES, 1)
 
 

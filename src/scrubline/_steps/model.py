@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from scipy.special import expit
 
 from scrubline._features import EncoderSpec, FeatureStore
-from scrubline._labels import Segment, Timeline
+from scrubline._labels import Segment, Timeline, sample_runs
 from scrubline._steps.config import StepConfig
 from scrubline._steps.decoder import Decoder, Decoding
 from scrubline._steps.markov import Floats
@@ -133,12 +133,11 @@ def timeline_of(
     duration: float,
     confidence: Floats | None = None,
 ) -> Timeline:
-    """Each sample's step lasts until the next sample is due. No step is claimed where samples are missing."""
-    samples = np.rint(times * fps)
-    breaks = np.flatnonzero((np.diff(steps) != 0) | (np.diff(samples) != 1)) + 1
-    segments = []
-    for first, stop in zip([0, *breaks], [*breaks, len(steps)], strict=True):
-        start, end = float(samples[first] / fps), min(float((samples[stop - 1] + 1) / fps), duration)
-        sureness = None if confidence is None else float(confidence[first:stop].mean())
-        segments.append(Segment(start, end, names[steps[first]], sureness))
-    return Timeline(tuple(segments))
+    return Timeline(
+        tuple(
+            Segment(
+                start, end, names[steps[rows.start]], None if confidence is None else float(confidence[rows].mean())
+            )
+            for rows, start, end in sample_runs(steps, times, fps, duration)
+        )
+    )

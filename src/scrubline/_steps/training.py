@@ -21,8 +21,9 @@ from scrubline._steps.fitting import Operation, fit_network
 from scrubline._steps.grammar import Grammar
 from scrubline._steps.model import HeldOutScores, StepCard, StepModel, TrainingRecording
 from scrubline._steps.network import Logits, step_tokens
-from scrubline._training import Calibration, configure, require_writable, split_folds
+from scrubline._training import Calibration, configure, require_writable, split_folds, warn_of_copies
 
+_SHARES = (0.25, 0.5, 1.0)
 _SIGNIFICANCE = 0.05
 
 
@@ -55,7 +56,9 @@ class StepTrainer:
         self._store = FeatureStore(resolve_encoder(options.init, self._config.image_size, self._config.cached_grid))
 
     def encode(self, cases: Sequence[Case]) -> list[Operation]:
-        return [encode_case(case, self._store, self._options.fps, self._config.grid) for case in cases]
+        operations = [encode_case(case, self._store, self._options.fps, self._config.grid) for case in cases]
+        warn_of_copies({operation.name: operation.digest for operation in operations})
+        return operations
 
     def train(self, operations: Sequence[Operation], order: Sequence[str], task: str = "Training") -> StepModel:
         model = self._fit(operations, order, task)
@@ -64,7 +67,7 @@ class StepTrainer:
         trials = self._cross_validate(operations, order, task)
         if not trials:
             return model
-        share = _best_share(trials, self._config.correction_share)
+        share = _best_share(trials) if self._config.correction_share is None else self._config.correction_share
         trials = [trial.with_share(share) for trial in trials]
         findings = {
             "calibration": _calibrate(trials, online=False),
@@ -92,8 +95,8 @@ class StepTrainer:
         decoder = Decoder(
             fps=self._options.fps,
             grammar=Grammar.learn([operation.timeline for operation in operations], steps),
-            usual_logits=network.frame_logits(network.standardise(mean_frames)).mean(0).tolist(),
-            correction_share=self._config.correction_share,
+            usual_logits=tuple(network.frame_logits(network.standardise(mean_frames)).mean(0).tolist()),
+            correction_share=self._config.correction_share or 0,
         )
         card = StepCard(
             steps=steps,
@@ -117,7 +120,6 @@ def train_steps(
         raise ScrublineError(f"{dataset_path}: every labelled recording is held out, so none is left to train on")
     trainer = StepTrainer(options)
     operations = trainer.encode(cases)
-    warn_of_copies(operations)
     model = trainer.train([operation for operation in operations if operation.name not in held_out], dataset.steps)
     if trials := [Trial.of(model, operation) for operation in operations if operation.name in held_out]:
         model = StepModel(model.card.model_copy(update={"held_out": held_out_scores(trials)}), model.network)
@@ -126,15 +128,8 @@ def train_steps(
 
 
 def labelled_cases(dataset: Dataset, only: Sequence[str] = ()) -> list[Case]:
-    cases = dataset.select(only) if only else dataset.cases
-    labelled = [case for case in cases if case.timeline and case.timeline.segments]
-    if not labelled or (only and len(labelled) < len(cases)):
-        bare = next((case for case in cases if case not in labelled), None)
-        raise ScrublineError(
-            f"{bare.recording.path if bare and only else dataset.root}: no step labels. "
-            "Put NAME.csv, with the columns start,end,step, beside a recording."
-        )
-    return labelled
+    lack = "no step labels. Put NAME.csv, with the columns start,end,step, beside a recording."
+    return dataset.having(lambda case: bool(case.timeline and case.timeline.segments), only, lack)
 
 
 def encode_case(case: Case, store: FeatureStore, fps: float, grid: int) -> Operation:
@@ -146,13 +141,6 @@ def encode_case(case: Case, store: FeatureStore, fps: float, grid: int) -> Opera
     if not operation.sampled_steps():
         raise ScrublineError(f"{recording.path}: at {fps:g} samples a second, none falls in a labelled stretch")
     return operation
-
-
-def warn_of_copies(operations: Sequence[Operation]) -> None:
-    first_names: dict[str, str] = {}
-    for operation in operations:
-        if (first := first_names.setdefault(operation.digest, operation.name)) != operation.name:
-            warn(f"{operation.name} is a copy of {first}, so held-out scores will be too high; remove one")
 
 
 def held_out_scores(trials: Sequence[Trial]) -> HeldOutScores:
@@ -178,21 +166,22 @@ def _with_share(model: StepModel, share: float) -> StepModel:
     return StepModel(model.card.model_copy(update={"decoder": decoder}), model.network)
 
 
-def _best_share(trials: Sequence[Trial], usual: float) -> float:
-    """None or all of GLSFormer's correction if a paired t-test over operations favours it, else the usual share."""
+def _best_share(trials: Sequence[Trial]) -> float:
+    """The share of GLSFormer's correction with the surest gain in a paired t-test over operations, or none.
 
-    def accuracies(share: float) -> list[float]:
-        return [
-            score_steps([(trial.operation.timeline, trial.with_share(share).timeline())]).accuracy for trial in trials
-        ]
+    On a few operations GLSFormer often just learns the patients, so it has to earn its place.
+    """
+
+    def accuracy(trial: Trial, share: float) -> float:
+        return score_steps([(trial.operation.timeline, trial.with_share(share).timeline())]).accuracy
 
     if len(trials) < 2:
-        return usual
-    usual_accuracies = accuracies(usual)
+        return 0.0
+    without = np.array([accuracy(trial, 0) for trial in trials])
     margin = student.isf(_SIGNIFICANCE, len(trials) - 1) / np.sqrt(len(trials))
-    sure_gains = {usual: 0.0}
-    for share in {0.0, 1.0} - {usual}:
-        gains = np.subtract(accuracies(share), usual_accuracies)
+    sure_gains = {0.0: 0.0}
+    for share in _SHARES:
+        gains = np.array([accuracy(trial, share) for trial in trials]) - without
         sure_gains[share] = gains.mean() - margin * gains.std(ddof=1)
     return max(sure_gains, key=sure_gains.__getitem__)
 

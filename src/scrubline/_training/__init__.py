@@ -3,8 +3,8 @@
 from scrubline._training.calibration import Calibration, confidence_scores
 from scrubline._training.config import TrainingConfig, configure
 from scrubline._training.folder import ModelCard, has_part, load_part, read_card, require_writable, save_part
-from scrubline._training.folds import require_folds, split_folds
-from scrubline._training.loop import fit, seeded
+from scrubline._training.folds import require_folds, split_folds, warn_of_copies, warn_of_training_data
+from scrubline._training.loop import fit, floored_spread, seeded
 
 __all__ = [
     "Calibration",
@@ -13,6 +13,7 @@ __all__ = [
     "confidence_scores",
     "configure",
     "fit",
+    "floored_spread",
     "has_part",
     "load_part",
     "read_card",
@@ -21,4 +22,6 @@ __all__ = [
     "save_part",
     "seeded",
     "split_folds",
+    "warn_of_copies",
+    "warn_of_training_data",
 ]

@@ -25,6 +25,11 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+def floored_spread(variance: Tensor) -> Tensor:
+    """What to standardise by. The floor keeps a feature that is constant in training from exploding later."""
+    return variance.sqrt().clamp(min=0.05 * float(variance.mean().sqrt()) + 1e-6)
+
+
 def fit(
     network: nn.Module,
     *,

@@ -10,6 +10,7 @@ from scrubline._errors import ScrublineError, warn
 from scrubline._files import write_atomically
 from scrubline._labels import Timeline
 from scrubline._options import DEFAULT_READING, DEFAULT_TRAINING, ReadOptions, TrainingOptions
+from scrubline._questions import Answer
 from scrubline._results import Analysis
 
 AnyPath = str | PathLike[str]
@@ -76,6 +77,63 @@ def evaluate_steps(
     if figure:
         write_atomically(Path(figure), evaluation.figure())
     return evaluation.summary()
+
+
+def train_answers(
+    dataset: AnyPath,
+    model: AnyPath,
+    *,
+    hold_out: Sequence[str] = (),
+    training: TrainingOptions = DEFAULT_TRAINING,
+    reading: ReadOptions = DEFAULT_READING,
+) -> dict[str, Any]:
+    """Train an answer model into the folder `model`, and return its description, as in answers.json."""
+    from scrubline import _answers
+
+    card = _answers.train_answers(Path(dataset), Path(model), training, _names(hold_out), reading)
+    return card.model_dump(mode="json")
+
+
+def evaluate_answers(
+    dataset: AnyPath,
+    *,
+    model: AnyPath | None = None,
+    folds: int | None = None,
+    only: Sequence[str] = (),
+    predictions: AnyPath | None = None,
+    training: TrainingOptions = DEFAULT_TRAINING,
+    reading: ReadOptions = DEFAULT_READING,
+) -> dict[str, Any]:
+    """Score `model`, or cross-validate `training` in `folds` folds. Returns what `evaluate answers --json` prints."""
+    _check_evaluation(model, folds, training)
+    _check_output(predictions, b"recording,time,question,answer\n")
+    from scrubline import _answers
+
+    if model is None:
+        evaluation = _answers.evaluate_folds(Path(dataset), folds or 0, training, _names(only), reading)
+    else:
+        evaluation = _answers.evaluate_model(Path(dataset), Path(model), _names(only), reading)
+    if predictions:
+        write_atomically(Path(predictions), evaluation.predictions_csv())
+    return evaluation.summary()
+
+
+def ask(
+    recording: AnyPath,
+    questions: Sequence[str],
+    *,
+    at: float | None = None,
+    model: AnyPath | None = None,
+    timeline: AnyPath | None = None,
+    cases: AnyPath | None = None,
+    reading: ReadOptions = DEFAULT_READING,
+) -> list[Answer]:
+    """Answer questions in free text about the moment `at`, in seconds, or about the whole operation."""
+    from scrubline._asking import ask
+
+    optional = (None if path is None else Path(path) for path in (model, timeline, cases))
+    model, timeline, cases = optional
+    return ask(Path(recording), _names(questions), at, model, timeline, cases, reading)
 
 
 def _names(names: Sequence[str]) -> Sequence[str]:

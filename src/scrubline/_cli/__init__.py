@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from scrubline._cli import demo, labels, recordings, steps
+from scrubline._cli import answers, demo, labels, recordings, review, steps
 from scrubline._cli.terminal import progress_bars, show_error, show_warning
 from scrubline._errors import ScrublineError, ScrublineWarning
 
@@ -17,13 +17,14 @@ app = typer.Typer(
 )
 train_app = typer.Typer(help="Train a model.", no_args_is_help=True)
 evaluate_app = typer.Typer(help="Score a model beside its baselines.", no_args_is_help=True)
-for part in (steps,):
+for part in (steps, answers):
     train_app.add_typer(part.train_app)
     evaluate_app.add_typer(part.evaluate_app)
 app.add_typer(demo.app)
+app.add_typer(review.app)
 app.add_typer(train_app, name="train")
 app.add_typer(evaluate_app, name="evaluate")
-for commands in (steps, labels, recordings):
+for commands in (steps, answers, labels, recordings):
     app.add_typer(commands.app)
 
 

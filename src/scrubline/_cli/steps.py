@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from scrubline import _api
 from scrubline._cli import flags
-from scrubline._cli.terminal import out, show_error, show_json, show_table, show_timeline, show_warning
+from scrubline._cli.scores import show_confidence, show_held_out
+from scrubline._cli.terminal import out, show_error, show_json, show_table, show_timeline
 from scrubline._options import ReadOptions
 
 app, train_app, evaluate_app = typer.Typer(), typer.Typer(), typer.Typer()
@@ -47,17 +48,7 @@ def train(
 
 def show_training(card: dict[str, Any], folder: Path) -> None:
     out.print(f"Wrote {folder}: {len(card['steps'])} steps, learnt from {len(card['trained_on'])} recording(s).")
-    for key, title in (("cross_validated", "Each scored by a model trained without it"), ("held_out", "Held out")):
-        if result := card[key]:
-            rows = [("The model", result["scores"]), ("The clock alone", result["clock_scores"])]
-            out.print()
-            show_table(
-                ("", *_SCORES),
-                [(name, *(scores[score] for score in _SCORES)) for name, scores in rows],
-                title=f"{title}: {', '.join(result['recordings'])}",
-            )
-    if card["calibration"] is None:
-        show_warning("confidence is uncalibrated, since no operation could be held out; label another recording")
+    show_held_out(card, _SCORES, {"scores": "The model", "clock_scores": "The clock alone"})
 
 
 @evaluate_app.command("steps")
@@ -155,8 +146,4 @@ def _show_evaluation(result: dict[str, Any]) -> None:
     ]
     numbers = [str(number) for number in range(1, len(steps) + 1)]
     show_table(("true step", *numbers, "none"), rows, "Seconds predicted as each step")
-    confidence = result["confidence"]
-    out.print(
-        f"\nConfidence{'' if confidence['calibrated'] else ' (uncalibrated)'}: {confidence['mean']:.1f} on average, "
-        f"calibration error {confidence['calibration_error']:.1f}"
-    )
+    show_confidence(result["confidence"])

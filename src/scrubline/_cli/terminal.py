@@ -42,7 +42,8 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: 
         )
     if title:
         out.print(title, style="bold")
-    out.print(table, soft_wrap=False, width=None if out.is_terminal else 200)
+    # A file or a pipe has no edge to fold at.
+    Console(markup=False, highlight=False, emoji=False, width=None if out.is_terminal else 1000).print(table)
 
 
 def show_timeline(timelines: Mapping[str, Timeline], steps: Sequence[str]) -> None:

@@ -1,0 +1,56 @@
+"""The answer model's settings."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, NonNegativeFloat, model_validator
+
+from scrubline._answers.sampling import Method
+from scrubline._answers.sfn import Query
+from scrubline._training import TrainingConfig
+
+Count = Annotated[int, Field(ge=1, le=64)]
+
+
+class AnswerConfig(TrainingConfig):
+    """`batch_size` counts frames, each with all its questions."""
+
+    width: Annotated[int, Field(ge=1, le=2048)]
+    heads: Count
+    fusion_layers: Count
+    decoder_layers: Count
+    query: Query = "text"
+    frame_aware: bool = True
+    """Off, the model sees the asked frame alone."""
+    iar_loss: bool = True
+    sampler: Method = "frame-aware"
+    frames: Count = 16
+    alpha: NonNegativeFloat = 100
+    """Eq. 9's weight on the distance from the asked frame."""
+    neighbours: Count = 1
+    """Eq. 9's N(i) is this many frames on either side."""
+    dropout: Annotated[float, Field(ge=0, lt=1)]
+    mirror: bool = True
+    """Also train on mirror images, with left and right swapped in questions and answers."""
+    calibrate: bool = True
+    """Train a second model without some operations, to learn from those how sure to be."""
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
+        return self
+
+
+PRESETS = {
+    "fast": AnswerConfig(
+        width=96,
+        heads=4,
+        fusion_layers=2,
+        decoder_layers=1,
+        dropout=0.1,
+        max_steps=800,
+        batch_size=16,
+        learning_rate=1.5e-3,
+        weight_decay=0.05,
+    ),
+}

@@ -1,0 +1,154 @@
+"""Commands for questions: train answers, evaluate answers and ask."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from scrubline import _api
+from scrubline._cli import flags
+from scrubline._cli.scores import show_confidence, show_held_out
+from scrubline._cli.terminal import out, show_json, show_table
+from scrubline._labels import format_time, parse_time
+from scrubline._options import ReadOptions
+from scrubline._questions import Answer
+
+app, train_app, evaluate_app = typer.Typer(), typer.Typer(), typer.Typer()
+
+_SCORES = ("accuracy", "macro_recall", "macro_f1", "balanced_accuracy_eq25", "irrelevant_answer_rate")
+
+
+@train_app.command("answers")
+def train(
+    dataset: flags.DatasetFolder,
+    output: flags.NewModel,
+    hold_out: flags.HoldOut = None,
+    preset: flags.Preset = "fast",
+    fps: flags.Fps = 1.0,
+    seed: flags.Seed = 0,
+    max_steps: flags.MaxSteps = None,
+    batch_size: flags.BatchSize = None,
+    init: flags.Init = None,
+    settings: flags.Settings = None,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+    label_fps: flags.LabelFps = None,
+    track: flags.Track = None,
+) -> None:
+    """Learn to answer questions about a frame, from questions or from step and instrument labels."""
+    card = _api.train_answers(
+        dataset,
+        output,
+        hold_out=hold_out or (),
+        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
+        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+    )
+    show_training(card, output)
+
+
+def show_training(card: dict[str, Any], folder: Path) -> None:
+    questions, recordings = len(card["vocabulary"]["questions"]), len(card["trained_on"])
+    out.print(f"Wrote {folder}: {questions} questions, learnt from {recordings} recording(s).")
+    show_held_out(card, _SCORES[:3], {"scores": "The model", "question_only_scores": "The question alone"})
+
+
+@evaluate_app.command("answers")
+def evaluate(
+    dataset: flags.DatasetFolder,
+    model: flags.ScoredModel = None,
+    folds: flags.Folds = None,
+    only: flags.Only = None,
+    predictions: flags.Predictions = None,
+    as_json: flags.Json = False,
+    preset: flags.Preset = "fast",
+    fps: flags.Fps = 1.0,
+    seed: flags.Seed = 0,
+    max_steps: flags.MaxSteps = None,
+    batch_size: flags.BatchSize = None,
+    init: flags.Init = None,
+    settings: flags.Settings = None,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+    label_fps: flags.LabelFps = None,
+    track: flags.Track = None,
+) -> None:
+    """Score an answer model, or cross-validate by operation, beside the question alone."""
+    result = _api.evaluate_answers(
+        dataset,
+        model=model,
+        folds=folds,
+        only=only or (),
+        predictions=predictions,
+        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
+        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+    )
+    if as_json:
+        show_json(result)
+    else:
+        _show_evaluation(result)
+
+
+@app.command()
+def ask(
+    recording: Annotated[Path, Argument(help="A video, a folder of numbered images, or one image.")],
+    questions: Annotated[list[str], Argument(metavar="QUESTION...", help="Each in quotes.")],
+    at: Annotated[str | None, Option(metavar="TIME", help="The moment meant: seconds, m:ss or h:mm:ss.")] = None,
+    model: Annotated[Path | None, Option(help="The model folder. Timeline questions need none.")] = None,
+    timeline: Annotated[
+        Path | None, Option(metavar="CSV", help="The steps.", show_default="the labels beside it, or else the model's")
+    ] = None,
+    cases: Annotated[Path | None, Option(metavar="FOLDER", help="Other cases' timelines, to compare with.")] = None,
+    as_json: flags.Json = False,
+    join: flags.Join = False,
+    image_fps: flags.ImageFps = 1.0,
+    label_fps: flags.LabelFps = None,
+    track: flags.Track = None,
+) -> None:
+    """Ask about a moment or about the whole operation, in your own words."""
+    answers = _api.ask(
+        recording,
+        questions,
+        at=None if at is None else parse_time(at),
+        model=model,
+        timeline=timeline,
+        cases=cases,
+        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+    )
+    for question, answer in zip(questions, answers, strict=True):
+        if as_json:
+            show_json({"question": question, **asdict(answer)})
+        else:
+            show_answer(question, answer)
+
+
+def show_answer(question: str, answer: Answer) -> None:
+    out.print(question, style="bold")
+    out.print(f"  {answer.answer or answer.reason}")
+    notes = [] if answer.confidence is None else [f"confidence {answer.confidence:.0%}"]
+    if answer.evidence:
+        notes.append("see " + ", ".join(dict.fromkeys(map(format_time, answer.evidence))))
+    if notes:
+        out.print(f"  ({'; '.join(notes)})", style="dim")
+    if answer.suggestions:
+        out.print("  You can ask:" + "".join(f"\n    {suggestion}" for suggestion in answer.suggestions), style="dim")
+
+
+def _show_evaluation(result: dict[str, Any]) -> None:
+    methods = {"The question alone": result["baselines"]["question_only"], "The model": result}
+    rows = [(name, *(scores[key] for key in _SCORES)) for name, scores in methods.items()]
+    show_table(("", *_SCORES), rows, f"Per cent of {result['questions']} questions; the last column without the mask")
+    for key, heading in (("categories", "category"), ("recordings", "recording")):
+        rows = [
+            (
+                name + (" (trained on)" if key == "recordings" and name in result["trained_on"] else ""),
+                scores["questions"],
+                *(scores[score] for score in _SCORES[:3]),
+                scores["baselines"]["question_only"]["accuracy"],
+            )
+            for name, scores in result[key].items()
+        ]
+        out.print()
+        show_table((heading, "questions", *_SCORES[:3], "question alone"), rows)
+    show_confidence(result["confidence"])

@@ -4,6 +4,7 @@ import pytest
 
 from scrubline._errors import ScrublineError
 from scrubline._labels import Segment, Timeline
+from scrubline._labels.vocabularies import PITVIS_INSTRUMENTS
 from scrubline._questions import Sources, instruments_named, respond, suggest
 
 TOOLS = ("grasper", "hook", "clipper", "scissors", "specimen_bag")
@@ -36,6 +37,8 @@ def ask(question, reader, timeline=None):
         ("Where's the clip applier?", WHERE("clipper")),
         ("I lost the graspr. Where did it go?", WHERE("grasper")),
         ("locate the retrieval pouch", WHERE("specimen_bag")),
+        ("name the top right instrument", WHICH("top-right")),
+        ("which tool is left top", WHICH("top-left")),
         ("What's right in the middle?", WHICH("centre")),
         ("what's in the upper right right now", WHICH("top-right")),
         ("which instrument is down on the lfet", WHICH("bottom-left")),
@@ -121,6 +124,16 @@ def test_endovis_names_its_instruments_only_in_questions(scripted):
     assert ask("where's the bipolar", reader).understood_as == "Where is bipolar_forceps located?"
     assert ask("which organ is this", reader).value == "kidney"
     assert len(ask("where are the forceps", reader).suggestions) == 2
+
+
+def test_pitvqa_instruments_stay_apart(scripted):
+    questions = {WHERE(tool): "position" for tool in PITVIS_INSTRUMENTS}
+    reader = scripted(questions, {"instrument": PITVIS_INSTRUMENTS, "position": PLACES}, {})
+    assert tuple(instruments_named(questions, reader.answers).values()) == PITVIS_INSTRUMENTS
+    for tool in PITVIS_INSTRUMENTS:
+        assert ask(f"find the {tool.replace('_', ' ')}", reader).understood_as == WHERE(tool)
+    assert ask("where is the kerrison", reader).understood_as == WHERE("kerrisons")
+    assert ask("where is the tissue", reader).answer is None
 
 
 def test_pitvqa_phases_are_not_the_timelines_steps(scripted):

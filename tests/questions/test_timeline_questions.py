@@ -44,6 +44,8 @@ CASE = Sources(
         ("what step is it at 4:00", None),
         ("What is the next step at 4:00?", GEL),
         ("When does the next step start?", 250),
+        ("When does the step after phaco start?", 250),
+        ("When is phaco over?", 230),
         ("longest step?", PHACO),
         ("Which phase was the shortest?", CUT),
         ("What was the last step?", REMOVAL),

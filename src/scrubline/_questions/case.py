@@ -67,7 +67,11 @@ class Case:
             runs = self.runs_of(query.steps[0])
             if query.nth is not None and runs:
                 runs = (runs[_index(query.nth, len(runs), spoken(query.steps[0]), "run")],)
-            return Subject(query.steps[0], runs)
+            if query.pointer is None or not runs:
+                return Subject(query.steps[0], runs)
+            if run := self.neighbour(runs[0].start, query.pointer == "next"):
+                return Subject(run.step, (run,))
+            raise Declined(f"{spoken(query.steps[0])} has no {query.pointer} step.")
         if query.pointer in ("longest", "shortest"):
             steps = self.by_length()[:: 1 if query.pointer == "longest" else -1]
             step = steps[_index(query.nth or 1, len(steps), "The timeline", "step")]

@@ -115,7 +115,7 @@ def _about_instruments(clues: Clues) -> Intent | None:
 def _about_two_steps(clues: Clues) -> Intent | None:
     has, pair = clues.has, clues.steps[:2]
     if has(Cue.COMPARE | _EXTREME):
-        return Query(Kind.LONGER, pair), Cue.COMPARE | _EXTREME | Cue.HOW_LONG | Cue.BETWEEN | Cue.REMAIN
+        return Query(Kind.LONGER, pair), Cue.HOW | Cue.COMPARE | _EXTREME | Cue.HOW_LONG | Cue.BETWEEN | Cue.REMAIN
     if has(Cue.HOW_LONG | Cue.TIME | Cue.GAP) and has(Cue.BETWEEN | Cue.AFTER | Cue.BEFORE):
         return Query(Kind.INTERVAL, pair), Cue.HOW_LONG | Cue.BETWEEN | Cue.AFTER | Cue.BEFORE | Cue.GAP | Cue.SO_FAR
     if has(Cue.BEFORE | Cue.AFTER | Cue.ORDINAL) and not has(QUANTITIES):
@@ -139,7 +139,7 @@ def _about_all_steps(clues: Clues) -> Intent | None:
     if (has(Cue.LIST) and has(Cue.OTHERS)) or (has(Cue.LIST) and has(Cue.STEPS) and clues.yes_or_no):
         return Query(Kind.ORDER), Cue.OTHERS | Cue.COMPARE | Cue.AFTER
     if has(Cue.STEP) and has(Cue.OTHERS) and not has(Cue.ORDINAL | Cue.AFTER | Cue.BEFORE | Cue.NOW):
-        return Query(Kind.UNUSUAL), Cue.OTHERS | Cue.COMPARE | Cue.MOST
+        return Query(Kind.UNUSUAL), Cue.HOW | Cue.OTHERS | Cue.COMPARE | Cue.MOST
     if has(Cue.STEPS) and has(Cue.REMAIN):
         return Query(Kind.LIST_REMAINING), Cue.REMAIN | Cue.HOW_MANY
     if has(Cue.STEPS) and has(Cue.SO_FAR):
@@ -160,14 +160,15 @@ def _about_all_steps(clues: Clues) -> Intent | None:
 def _subject(clues: Clues) -> tuple[Pointer | None, Cue] | None:
     """Which step is meant, if not a named one, and the cues that say so. No pointer means the whole operation."""
     has = clues.has
-    if clues.steps:
+    beside = has(Cue.STEP | Cue.PART) and has(Cue.AFTER | Cue.BEFORE) and has(QUANTITIES)
+    if clues.steps and not beside:
         return None, Cue.ORDINAL
+    if beside:
+        return ("next", Cue.AFTER) if has(Cue.AFTER) else ("previous", Cue.BEFORE)
     if has(_EXTREME) and has(Cue.STEP | Cue.PART | Cue.WHAT | Cue.WHERE):
         return "longest" if has(Cue.MOST) else "shortest", _POINTING
     if has(Cue.ORDINAL) and has(Cue.STEP | Cue.PART | Cue.WHAT):
         return "nth", Cue.ORDINAL
-    if has(Cue.STEP | Cue.PART) and has(Cue.AFTER | Cue.BEFORE) and has(QUANTITIES):
-        return ("next", Cue.AFTER) if has(Cue.AFTER) else ("previous", Cue.BEFORE)
     if (has(Cue.OPERATION) and not has(Cue.STEP)) or (has(Cue.WHOLE) and has(Cue.THING)):
         return None, Cue.NONE
     if has(Cue.THIS | Cue.STEP) or clues.times:
@@ -188,10 +189,13 @@ def _about_one_step(clues: Clues) -> Intent | None:
         return asks(
             Kind.REMAINING, Cue.REMAIN | Cue.HOW_LONG | Cue.HOW_MANY | Cue.SHARE | Cue.BETWEEN | Cue.END | Cue.BEFORE
         )
+    if clues.steps and has(Cue.HOW_LONG) and has(Cue.BETWEEN) and not has(Cue.TAKE):
+        # "How long until closure?"
+        return asks(Kind.START, Cue.HOW_LONG | Cue.BETWEEN | Cue.START)
     if has(Cue.SO_FAR) and not has(Cue.WHAT):
         return asks(Kind.ELAPSED, Cue.SO_FAR | Cue.HOW_LONG | Cue.START)
     if has(Cue.OTHERS | Cue.COMPARE) and subject:
-        return asks(Kind.COMPARE, Cue.OTHERS | Cue.COMPARE | Cue.HOW_LONG | Cue.REMAIN)
+        return asks(Kind.COMPARE, Cue.HOW | Cue.OTHERS | Cue.COMPARE | Cue.HOW_LONG | Cue.REMAIN)
     if has(Cue.HOW_OFTEN | Cue.REPEAT) and (clues.steps or pointer):
         return asks(Kind.WHEN if has(Cue.WHEN) else Kind.COUNT, Cue.HOW_OFTEN | Cue.REPEAT | Cue.WHEN | Cue.HOW_MANY)
     if has(Cue.SHARE) and (clues.steps or pointer):

@@ -97,6 +97,8 @@ class Query:
         return f"{text[:-1]} at {format_time(self.times[0])}?" if self.times else text
 
     def _subject(self) -> str:
+        if self.steps and self.pointer:
+            return f"the step {'after' if self.pointer == 'next' else 'before'} {_quoted(self.steps[0])}"
         if self.steps:
             return _quoted(self.steps[0]) if self.nth is None else f"the {ordinal(self.nth)} {_quoted(self.steps[0])}"
         if self.pointer == "nth":

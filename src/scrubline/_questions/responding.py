@@ -9,7 +9,7 @@ from scrubline._labels import NO_INSTRUMENT, format_time, name_key
 from scrubline._questions import comparing, one_step, operation, picture
 from scrubline._questions.case import Case
 from scrubline._questions.meaning import is_only_chat, nearest_trained
-from scrubline._questions.mentions import seconds_of
+from scrubline._questions.mentions import find_mentions, seconds_of
 from scrubline._questions.parsing import Reading, read
 from scrubline._questions.phrasing import Declined, listed
 from scrubline._questions.query import ABOUT_PICTURE, ABOUT_USE, Kind, Query, place_name, spoken
@@ -18,7 +18,7 @@ from scrubline._questions.trained import ABOUT_STEP_IN_FRAME, Trained, trained_o
 from scrubline._questions.types import Answer, Sources
 from scrubline._questions.uses import about_use
 from scrubline._questions.vocabulary import Cue
-from scrubline._questions.words import plain_words
+from scrubline._questions.words import plain_words, split_words
 
 MAX_QUESTION_LENGTH = 500
 _NEEDS_MODEL = "This question needs an answer model. Give one with --model."
@@ -105,7 +105,8 @@ def _may_ignore_unknown(reading: Reading, query: Query, sources: Sources) -> boo
 
 def _not_understood(reading: Reading, steps: tuple[str, ...], instruments: list[str]) -> Declined:
     strange = " ".join(reading.content)
-    named = {mention.sort for mention in reading.mentions}
+    # A name that the best reading passed over is not absent.
+    named = {mention.sort for mention in find_mentions(split_words(reading.text), steps, instruments)}
     timed = reading.cues & (Cue.WHEN | Cue.HOW_LONG | Cue.HOW_OFTEN | Cue.AFTER | Cue.BEFORE | Cue.SKIP)
     sought = reading.cues & (Cue.WHERE | Cue.USE | Cue.VISIBLE)
     if strange and sought and instruments and "instrument" not in named:

@@ -16,6 +16,7 @@ class Cue(Flag):
     HOW_MANY = auto()
     HOW_OFTEN = auto()
     SHARE = auto()
+    HOW = auto()
     # What is asked about
     STEP = auto()
     STEPS = auto()
@@ -78,7 +79,7 @@ ASKING = Cue.WHAT | Cue.REQUEST | Cue.WHERE | QUANTITIES
 BINDING = (
     QUANTITIES | PLACE | Cue.START | Cue.END | Cue.BEFORE | Cue.AFTER | Cue.BETWEEN | Cue.MOST | Cue.LEAST | Cue.SKIP
     | Cue.REPEAT | Cue.COMPARE | Cue.OTHERS | Cue.REMAIN | Cue.SO_FAR | Cue.ORDINAL | Cue.NUMBER | Cue.NOT | Cue.GAP
-    | Cue.TOOL | Cue.ORGAN | Cue.OFF_TOPIC
+    | Cue.TOOL | Cue.ORGAN | Cue.HOW | Cue.OFF_TOPIC
 )  # fmt: skip
 """Cues that change the answer, so that a reading which leaves one unused is no reading."""
 
@@ -97,8 +98,9 @@ _ENTRIES = {
     Cue.WHAT: "what whats wat wht which wich name identify identification identity id classify recognise recognize",
     Cue.REQUEST: """tell give say describe report indicate specify provide determine wonder know remind confirm
         show_me/us state_the/which/what/where/how""",
-    Cue.WHERE: """where wheres whereabouts whereabout locate location position localise localize localisation were_is
-        localization pinpoint find spot track_down point_out/to point_me/us coordinate loc pos situated highlight look/looking_for
+    Cue.WHERE: """where wheres whereabouts whereabout locate location position localise localize localisation
+        were_is localization pinpoint find spot track_down
+        point_out/to point_me/us coordinate loc pos situated highlight look/looking_for
         which_way placement direct/guide_me""",
     Cue.WHEN: """when whens what/which_time/times/minute/second/moments timestamp timing timecode time_stamp
         at_what/which_point/moment jump/go/skip_to take_me_to how_soon/early/late""",
@@ -107,16 +109,18 @@ _ENTRIES = {
     Cue.HOW_MANY: "how_many/much howmany number count tally quantity amount num qty no_of enumerate headcount",
     Cue.HOW_OFTEN: "how_often/frequently how_many_times/occurrences/runs number_of_times occurrence frequency",
     Cue.SHARE: "percent percentage per_cent fraction proportion share how_much_of",
+    Cue.HOW: "how",
+    Cue.HOW_MANY | Cue.TOOL | Cue.TOOLS: "total_instruments/tools/devices",
     Cue.STEP: "step stage workflow task substep milestone",
     Cue.STEP | Cue.PHASE: "phase",
-    Cue.STEP | Cue.STEPS: "steps stages",
+    Cue.STEP | Cue.STEPS: "steps stages each/every_step/phase/stage",
     Cue.STEP | Cue.STEPS | Cue.PHASE: "phases",
     Cue.ACTIVITY: "activity action doing going_on up_to manoeuvre maneuver working_on busy_with underway under_way",
     Cue.ACTIVITY | Cue.HAPPEN: "happening being_done/performed/carried taking_place",
     Cue.PART | Cue.REGION: "part portion section segment bit",
     Cue.PART: "chapter",
     Cue.PROGRESS: """where_are_we/they where_we/they_are where_am_i how_far progress what/which_point_of/in
-        where_is_the_surgeon where_have_we at_what/which_point_in/of""",
+        where_is_the_surgeon_in/at/up where_have_we at_what/which_point_in/of""",
     Cue.OPERATION: "operation procedure surgery case op video recording footage intervention",
     Cue.OPERATION | Cue.LIST: "timeline",
     Cue.TOOL: "instrument tool device implement utensil instr apparatus gadget",
@@ -151,10 +155,10 @@ _ENTRIES = {
     Cue.MOST: "longest most slowest lengthiest maximum",
     Cue.LEAST: "shortest least quickest fastest briefest minimum",
     Cue.SKIP: "skip miss omit absent left/leave_out lack",
-    Cue.REPEAT: """repeat repetition recur revisit twice more_than_once multiple/several_times redo redone again
-        go/went/come/came_back return""",
+    Cue.REPEAT: """repeat repetition recur revisit twice more_than_once multiple/several_times redo redone
+        go/went/come/came_back return happen/occur/done/performed/start/appear_again""",
     Cue.COMPARE: """compare comparison versus vs than longer shorter faster slower quicker differ difference
-        more/less_time""",
+        more/less_time fast slow""",
     Cue.OTHERS: """others other/previous/past/earlier/similar_cases/operations/recordings/videos/surgeries/procedures
         usual unusual typical average median normal norm peers the_rest rank""",
     Cue.REMAIN: "remain remainder to_go time/steps/phases/minutes/is/are_left still_to_come much_longer",
@@ -164,8 +168,8 @@ _ENTRIES = {
     Cue.NOT: "not never no without didnt wasnt werent isnt arent doesnt",
     Cue.TOP: "top upper uppermost topmost superior north",
     Cue.BOTTOM: "bottom lower lowermost inferior south btm bot",
-    Cue.LEFT: "left leftmost lefthand west lhs left_hand",
-    Cue.RIGHT: "right rightmost righthand east rhs right_hand",
+    Cue.LEFT: "left leftmost lefthand west lhs left_hand/angle",
+    Cue.RIGHT: "right rightmost righthand rite east rhs right_hand/angle",
     Cue.CENTRE: "centre center central middle mid centred centered ctr midfield midpoint heart_of",
     Cue.TOP | Cue.LEFT: "topleft upperleft northwest nw tl ul 10/11/ten/eleven_oclock",
     Cue.TOP | Cue.RIGHT: "topright upperright northeast ne tr 1/2/one/two_oclock",
@@ -174,56 +178,54 @@ _ENTRIES = {
     Cue.UP: "up high above",
     Cue.DOWN: "down low below",
     Cue.NONE: """
-        i/we_cant/cannot/dont/didnt/couldnt/left/missed/forgot/forget/keep
-        im/am_not not_sure/certain dont_mind no_idea
-        all_right in_total for_me left_off quick_question a_second/sec/moment/minute one_second/sec/more/thing
-        if_any/possible a_bit in_order_to what_about how_about kind/sort/type_of thank_you good_morning/afternoon/evening
-        best_guess/describes/matches/fits would_you_say at_once same_time you_know let_me_know
-        should_i_look should_i_be_looking
-        business/working/distal/far/front_end end_of_the_day end/ends/ended_up you_mind so_much very_much
-        in_the_middle_of_doing laparoscopic_camera camera_sees/shows on/in_camera operating_field/room/theatre
-        on_earth the_heck/hell where_possible tool_tip/tips/end instrument_tip/tips/end
-        hi hello hey please pls plz kindly thanks thx sorry excuse pardon ok okay um uh hmm oh well yo cheers dear sir
-        quick just exact actual real rough approximate precise specific basic general simple briefly maybe perhaps
-        question answer help need want like love curious interested idea guess think reckon believe suppose mean able
-        possible appreciate grateful check look watch view_of viewing notice make_out figure work understand learn
-        surgical surgeon operator laparoscopic endoscopic lap medical operative team assistant
-        tip jaw head point blade tooltip shaft mouth nozzle
-        sit sat lie lying lay stand rest hang hover hide hidden lurk poke stick occupy enter come came go goes gone went
-        get got gotten put placed set reach move run ran keep kept stay seem belong fall correspond represent depict
-        capture feature call label term consider involve engage operate active held handle wield pick pop turn
-        total altogether different distinct separate individual simultaneous together combined
-        kind sort type category class piece main dead very far near close around toward towards inside within amid
-        smack bang slap straight direct immediate lost lose track mark bother trouble chance way let lets try
-        in/inside_the_patient/abdomen/body this/the/video_clip_from front fill_me under found carry_out carrying wise
-        ask feel log glance relative_to_the_frame/image/screen/picture
-        metal metallic visual given particular available information info detail predict estimate annotate""",
+        i/we_cant/cannot/dont/didnt/couldnt/left/missed/forgot/forget/keep im/am_not not_sure/certain dont_mind
+        no_idea all_right in_total for_me left_off quick_question a_second/sec/moment/minute
+        one_second/sec/more/thing if_any/possible a_bit in_order_to what_about how_about kind/sort/type_of thank_you
+        good_morning/afternoon/evening best_guess/describes/matches/fits would_you_say at_once same_time you_know
+        let_me_know should_i_look should_i_be_looking business/working/distal/far/front_end end_of_the_day
+        end/ends/ended_up you_mind so_much very_much in_the_middle_of_doing laparoscopic_camera camera_sees/shows
+        on/in_camera operating_field/room/theatre on_earth the_heck/hell where_possible tool_tip/tips/end
+        instrument_tip/tips/end hi hello hey please pls plz kindly thanks thx sorry excuse pardon ok okay um uh hmm
+        oh well yo cheers dear sir quick just exact actual real rough approximate precise specific basic general
+        simple briefly maybe perhaps question answer help need want like love curious interested idea guess think
+        reckon believe suppose mean able possible appreciate grateful check look watch view_of viewing notice
+        make_out figure work understand learn surgical surgeon operator laparoscopic endoscopic lap medical
+        operative team assistant tip jaw head point blade tooltip shaft mouth nozzle sit sat lie lying lay stand
+        rest hang hover hide hidden lurk poke stick occupy enter come came go goes gone went get got gotten put
+        placed set reach move run ran keep kept stay seem belong fall correspond represent depict capture feature
+        call label term consider involve engage operate active held handle wield pick pop turn total altogether
+        different distinct separate individual simultaneous together combined kind sort type category class piece
+        main dead very far near close around toward towards inside within amid smack bang slap straight direct
+        immediate lost lose track mark bother trouble chance way let lets try in/inside_the_patient/abdomen/body
+        this/the/video_clip_from front fill_me under found carry_out carrying wise ask feel log glance
+        relative_to_the_frame/image/screen/picture holds surgeon/they/he/she_holding nearest_the
+        nearest/closest_to_the doctor make whatever again metal metallic visual given particular available
+        information info detail predict estimate annotate""",
     Cue.OFF_TOPIC: """
         why who whom whose how_come how_to how_do/does/can/would_i/you/one
-        how/where_do/does/can/would_i/you/one_use/order/buy/get should shall must ought supposed recommend
-        advise advice suggest explain purpose reason cause meaning define definition used_for what_for what_time_is_it
-        prefer favourite favorite serial/model/part/lot_number
-        good well_done how_well bad better best worse worst correct proper right_way/one/tool/instrument/step/place
-        wrong mistake error safe safety unsafe danger dangerous risk risky harm appropriate adequate enough too quality
-        skill score rate grade assess evaluate experience expert novice difficult hard easy hardest important critical
-        successful success fail ideal optimal efficient acceptable competent suitable necessary required
-        blood bleed bled haemorrhage hemorrhage loss injury injure damage complication leak perforate spill burn smoke
-        diagnosis diagnose disease cancer tumour tumor inflamed inflammation infection pathology prognosis outcome
-        recover recovery pain patient age old weight anaesthesia anesthesia drug dose medication pressure pulse
-        anatomy anatomical structure tissue artery vein vessel duct nerve liver kidney bowel bone muscle fat stone
-        lesion gallbladder bile specimen fluid nasal dural pituitary adhesion
-        needle suture stitch staple clip gauze sponge swab trocar port camera scope
-        colour color brand model manufacturer manufacture made material cost price expensive size big large small wide
-        diameter mm cm angle distance deep depth speed temperature hot power voltage setting sharp sterile clean dirty
-        broken disposable reusable open closed activated touch hold grab pull cut hand finger nurse people person
-        invent buy bought store weather date hospital relative relation closest nearest next_to ago will tomorrow
-        yesterday except besides excluding apart_from other_than""",
+        how/where_do/does/can/would_i/you/one_use/order/buy/get should shall must ought supposed recommend advise
+        advice suggest explain purpose reason cause meaning define definition used_for what_for what_time_is_it
+        prefer favourite favorite serial/model/part/lot_number good well_done how_well bad better best worse worst
+        correct proper right_way/step/place wrong mistake error safe safety unsafe danger dangerous risk risky harm
+        appropriate adequate enough too quality skill score rate grade assess evaluate experience expert novice
+        difficult hard easy hardest important critical successful success fail ideal optimal efficient acceptable
+        competent suitable necessary required blood bleed bled haemorrhage hemorrhage loss injury injure damage
+        complication leak perforate spill burn smoke diagnosis diagnose disease cancer tumour tumor inflamed
+        inflammation infection pathology prognosis outcome recover recovery pain patient age old weight anaesthesia
+        anesthesia drug dose medication pressure pulse anatomy anatomical structure tissue artery vein vessel duct
+        nerve liver kidney bowel bone muscle fat stone lesion gallbladder bile specimen fluid nasal dural pituitary
+        adhesion needle suture stitch staple clip gauze sponge swab trocar port camera scope colour color pink red
+        yellow brand model manufacturer manufacture made material cost price expensive size big large small wide
+        diameter mm cm angle distance deep depth speed temperature hot power voltage setting sharp sterile clean
+        dirty broken disposable reusable open closed activated touch hold grab pull cut hand finger nurse people
+        person invent buy bought store weather date hospital relative relation closest nearest next_to ago will
+        tomorrow yesterday except besides excluding apart_from other_than""",
 }
 
 _GRAMMAR = """a an the is are am be been being has have having does can could would may might i im ive me my we weve us
     our you your youre u ur they theyre them their he she his her that thats these those one ones of in on at to into
     onto for from by with as about over out off through along back and or but so if whether then also any some all each
-    every both either much many more how yes still yet already only even else theres r s per via while though because
+    every both either much many more yes still yet already only even else theres r s per via while though because
     other own such quite rather really itself"""
 GRAMMAR = frozenset(_GRAMMAR.split())
 """Words with no meaning of their own, which are never a loose name."""

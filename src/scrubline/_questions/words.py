@@ -138,13 +138,22 @@ def tag(texts: Sequence[str]) -> list[tuple[str, Cue | None]]:
     while start < len(words):
         longest = min(_LONGEST_PHRASE, len(words) - start)
         length = next((n for n in range(longest, 1, -1) if tuple(words[start : start + n]) in PHRASES), 1)
+        if length > 1 and words[start + length - 1] == "left" and _goes_on_with_place(words, start + length):
+            length = 1
         phrase = tuple(words[start : start + length])
         cue = PHRASES[phrase] if length > 1 else listed_cue(phrase[0]) if phrase[0] else Cue.NONE
         if cue and cue & PLACE and _is_figure_of_speech(words, start):
             cue = Cue.NONE
+        if phrase == ("over",) and start == len(words) - 1:
+            cue = Cue.END
         tagged.append((" ".join(phrase), cue))
         start += length
     return tagged
+
+
+def _goes_on_with_place(words: Sequence[str], index: int) -> bool:
+    """Tells "which tool is left top?" from "how much time is left?"."""
+    return any((listed_cue(word) or Cue.NONE) & (_VERTICAL | PLACE | Cue.REGION) for word in words[index : index + 2])
 
 
 def _is_figure_of_speech(words: Sequence[str], index: int) -> bool:
@@ -164,7 +173,7 @@ def place_of(cues: Cue) -> Cue:
     """The place that cues name. "Up" and "down" count only beside a side, as in "down on the left"."""
     place = cues & PLACE
     if place & (Cue.LEFT | Cue.RIGHT) and not place & (Cue.TOP | Cue.BOTTOM):
-        place |= (Cue.DOWN in cues and Cue.BOTTOM) or (Cue.UP in cues and Cue.TOP) or Cue.NONE
+        place |= Cue.BOTTOM if Cue.DOWN in cues else Cue.TOP if Cue.UP in cues else Cue.NONE
     return place
 
 

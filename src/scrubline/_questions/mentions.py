@@ -167,6 +167,8 @@ def _count(texts: Sequence[str]) -> int:
 def _naming_power(typed: str, own: Sequence[str]) -> int:
     """3 if `typed` alone names the instrument, 2 if by a synonym, 1 if it only may be part of its name, else 0."""
     singular = typed.removesuffix("s")
+    if typed.startswith("endo") and typed not in own and len(typed) > 7 and _naming_power(typed[4:], own) > 1:
+        return 2
     for word in own:
         if singular == word.removesuffix("s") or _likeness(typed, word) == 2:
             # "Bipolar" names the bipolar forceps, but "tissue" not the tissue glue.
@@ -190,10 +192,20 @@ def _loose_instruments(words: Sequence[Word], instruments: Sequence[str]) -> Ite
             # "Grasping" is no instrument, but a "grasping tool" is.
             if not linked and (power > 1 or (power and any(device[start + 1 : end]))):
                 scores.setdefault((start, end), {})[instrument] = 10 * power + sum(powers[start:end])
+        for start, end in _descriptions(words, device, powers):
+            scores.setdefault((start, end), {})[instrument] = 10 * powers[end - 1]
     for (start, end), fitting in scores.items():
         names = tuple(name for name, score in fitting.items() if score == max(fitting.values()))
         plain_english = not any(_is_content(word.text) for word in words[start:end])
         yield Mention(start, end, "instrument", names, 0.1 if plain_english else -0.05, whole=False)
+
+
+def _descriptions(words: Sequence[Word], device: Sequence[bool], powers: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """An instrument named by its purpose: "the tool that applies the clips"."""
+    for start in range(len(words) - 2):
+        if device[start] and words[start + 1].text in ("for", "that", "which"):
+            ends = range(start + 3, min(start + 6, len(words)) + 1)
+            yield from ((start, end) for end in ends if powers[end - 1] == 1)
 
 
 def _times(words: Sequence[Word]) -> Iterator[Mention]:

@@ -57,7 +57,7 @@ def _trained(question_pairs: tuple[tuple[str, str], ...], answer_pairs: tuple[tu
     asking = {
         questions[q] for q in questions if _kind(read(q)) is Kind.WHICH and not _is_yes_or_no(questions[q], answers)
     }
-    instruments = _instruments(questions, answers, asking)
+    instruments = known_instruments(questions, answers, asking)
     understood, free = {}, {}
     for question, category in questions.items():
         reading = read(question, (), instruments)
@@ -86,7 +86,7 @@ def _is_yes_or_no(category: str, answers: Mapping[str, str]) -> bool:
     )
 
 
-def _instruments(
+def known_instruments(
     questions: Iterable[str], answers: Mapping[str, str], categories: Iterable[str] = ()
 ) -> tuple[str, ...]:
     named = [name for question in questions if (name := _named_by_form(question))]
@@ -127,7 +127,7 @@ def _named_by_form(question: str) -> str | None:
 def instruments_named(questions: Iterable[str], answers: Mapping[str, str]) -> dict[str, str | None]:
     """For each trained question, the one instrument that it names, spelt as in the answers if it is one of them."""
     distinct = list(dict.fromkeys(questions))
-    instruments = _instruments(distinct, answers)
+    instruments = known_instruments(distinct, answers)
     named: dict[str, str | None] = {}
     for question in distinct:
         names = {name for mention in read(question, (), instruments).mentions for name in mention.names}

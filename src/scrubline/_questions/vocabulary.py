@@ -95,7 +95,8 @@ NUMBERS |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50,
 # Entries are parted by white space. In an entry, _ joins the words of a phrase and / parts the choices for one word.
 # The longest phrase wins, and regular endings (-s, -ed, -ing, -ly) need no entry.
 _ENTRIES = {
-    Cue.WHAT: "what whats wat wht which wich name identify identification identity id classify recognise recognize",
+    Cue.WHAT: """what whats wat wht which wich name identify identification identity id classify recognise recognize
+        how_is/are_called/named how_do/would_you/we_call/name how_is_it_called how_to_call""",
     Cue.REQUEST: """tell give say describe report indicate specify provide determine wonder know remind confirm
         show_me/us state_the/which/what/where/how""",
     Cue.WHERE: """where wheres whereabouts whereabout locate location position localise localize localisation
@@ -106,7 +107,7 @@ _ENTRIES = {
         at_what/which_point/moment jump/go/skip_to take_me_to how_soon/early/late""",
     Cue.HOW_LONG: """how_long duration length how_much_time how_many_minutes/seconds/hours/mins/secs total_time
         time_spent/taken amount_of_time how_fast/quickly/quick/slow runtime running/operating/operative_time""",
-    Cue.HOW_MANY: "how_many/much howmany number count tally quantity amount num qty no_of enumerate headcount",
+    Cue.HOW_MANY: "how_many/much howmany number count tally quantity amount num nr nb qty no_of enumerate headcount",
     Cue.HOW_OFTEN: "how_often/frequently how_many_times/occurrences/runs number_of_times occurrence frequency",
     Cue.SHARE: "percent percentage per_cent fraction proportion share how_much_of",
     Cue.HOW: "how",
@@ -166,23 +167,26 @@ _ENTRIES = {
     Cue.ORDINAL: " ".join(ORDINALS.keys() - {"last"}) + " the_last last_step/phase/stage/time",
     Cue.NUMBER: " ".join(NUMBERS.keys() - {"one"}) + " multiple several more_than_one single",
     Cue.NOT: "not never no without didnt wasnt werent isnt arent doesnt",
-    Cue.TOP: "top upper uppermost topmost superior north",
-    Cue.BOTTOM: "bottom lower lowermost inferior south btm bot",
-    Cue.LEFT: "left leftmost lefthand west lhs left_hand/angle",
-    Cue.RIGHT: "right rightmost righthand rite east rhs right_hand/angle",
+    Cue.TOP: "top upper uppermost topmost superior north upr",
+    Cue.BOTTOM: "bottom lower lowermost bottommost inferior south btm bot foot_of base_of lwr",
+    Cue.LEFT: "left leftmost lefthand west lhs lt lft lh left_hand/angle",
+    Cue.RIGHT: "right rightmost righthand rite east rhs rt rgt rh right_hand/angle",
     Cue.CENTRE: "centre center central middle mid centred centered ctr midfield midpoint heart_of",
-    Cue.TOP | Cue.LEFT: "topleft upperleft northwest nw tl ul 10/11/ten/eleven_oclock",
-    Cue.TOP | Cue.RIGHT: "topright upperright northeast ne tr 1/2/one/two_oclock",
-    Cue.BOTTOM | Cue.LEFT: "bottomleft lowerleft southwest sw bl ll 7/8/seven/eight_oclock",
-    Cue.BOTTOM | Cue.RIGHT: "bottomright lowerright southeast se br lr 4/5/four/five_oclock",
-    Cue.UP: "up high above",
-    Cue.DOWN: "down low below",
+    Cue.TOP | Cue.LEFT: "top/upper_l l_top/upper topleft upperleft northwest nw tl ul 10/11/ten/eleven_oclock",
+    Cue.TOP | Cue.RIGHT: "top/upper_r r_top/upper topright upperright northeast ne tr 1/2/one/two_oclock",
+    Cue.BOTTOM
+    | Cue.LEFT: "bottom/lower_l l_bottom/lower bottomleft lowerleft southwest sw bl ll 7/8/seven/eight_oclock",
+    Cue.BOTTOM
+    | Cue.RIGHT: "bottom/lower_r r_bottom/lower bottomright lowerright southeast se br lr 4/5/four/five_oclock",
+    Cue.UP: "up high higher above overhead",
+    Cue.DOWN: "down low below beneath underneath",
     Cue.NONE: """
         i/we_cant/cannot/dont/didnt/couldnt/left/missed/forgot/forget/keep im/am_not not_sure/certain dont_mind
         no_idea all_right in_total for_me left_off quick_question a_second/sec/moment/minute
         one_second/sec/more/thing if_any/possible a_bit in_order_to what_about how_about kind/sort/type_of thank_you
         good_morning/afternoon/evening best_guess/describes/matches/fits would_you_say at_once same_time you_know
-        let_me_know should_i_look should_i_be_looking business/working/distal/far/front_end end_of_the_day
+        let_me_know should_i_look should_i_be_looking
+        business/working/distal/far/front/cutting/grasping/sharp/active/pointy_end/ends/tip/tips/part end_of_the_day
         end/ends/ended_up you_mind so_much very_much in_the_middle_of_doing laparoscopic_camera camera_sees/shows
         on/in_camera operating_field/room/theatre on_earth the_heck/hell where_possible tool_tip/tips/end
         instrument_tip/tips/end hi hello hey please pls plz kindly thanks thx sorry excuse pardon ok okay um uh hmm

@@ -14,6 +14,7 @@ from scrubline._questions.vocabulary import PHRASES, PLACE, Cue
 _PIECE = re.compile(
     r"""(?P<quoted>"[^"]*"|“[^“”]*”)|(?P<word>\d+(?:[:.]\d+)*|[^\W\d_]+|[#%])|(?P<stop>[.,;:?!()—–]|\s-+\s)"""
 )
+_ABBREVIATION = re.compile(r"\b(no(?=\.\s*of\b)|nr|num|approx|instr|pos|loc|rt|lt|vs)\.", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _SIGNS = {"#": "number", "%": "percent"}
 _CLAUSE_OPENERS = frozenset({"because", "but", "although"})
@@ -56,7 +57,8 @@ def split_words(text: str, quotable: Collection[str] = ()) -> list[Word]:
                     words.append(Word(_SIGNS.get(written) or _folded(written), written, clause))
 
     # "What's" reads as "whats", "o'clock" as "oclock".
-    add(re.sub(r"(?<=[^\W\d])['’`´](?=[^\W\d])", "", unicodedata.normalize("NFKC", text)))
+    text = re.sub(r"(?<=[^\W\d])['’`´](?=[^\W\d])", "", unicodedata.normalize("NFKC", text))
+    add(_ABBREVIATION.sub(r"\1", text))
     return words
 
 
@@ -174,6 +176,9 @@ def place_of(cues: Cue) -> Cue:
     place = cues & PLACE
     if place & (Cue.LEFT | Cue.RIGHT) and not place & (Cue.TOP | Cue.BOTTOM):
         place |= Cue.BOTTOM if Cue.DOWN in cues else Cue.TOP if Cue.UP in cues else Cue.NONE
+    # Beside a corner, the centre is only what it is measured from: "above and left of the middle".
+    if place & (Cue.LEFT | Cue.RIGHT) and place & (Cue.TOP | Cue.BOTTOM):
+        place &= ~Cue.CENTRE
     return place
 
 

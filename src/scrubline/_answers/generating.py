@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubline._datasets import Case
 from scrubline._labels import NO_INSTRUMENT, InstrumentUse, Question, Timeline, merge_runs
+
+Floats = NDArray[np.float64]
 
 END_OF_OPERATION = "end of the operation"
 MAX_MOMENTS = 1000
@@ -20,7 +23,7 @@ def questions_of(case: Case, fps: float) -> tuple[Question, ...]:
     timeline, duration = merge_runs(case.timeline or Timeline()), case.recording.duration
     times = np.arange(np.ceil(duration * fps)) / fps
     starts, ends = (np.array([getattr(use, edge) for use in case.instruments]) for edge in ("start", "end"))
-    questions = []
+    questions: list[Question] = []
     for time in _labelled(times[times < duration], timeline, case.instruments).tolist():
         questions += _about_steps(timeline, time, 1 / fps, duration)
         uses = [case.instruments[index] for index in np.flatnonzero((starts <= time) & (time < ends))]
@@ -28,12 +31,12 @@ def questions_of(case: Case, fps: float) -> tuple[Question, ...]:
     return tuple(questions)
 
 
-def _labelled(times: np.ndarray, timeline: Timeline, uses: Sequence[InstrumentUse]) -> np.ndarray:
+def _labelled(times: Floats, timeline: Timeline, uses: Sequence[InstrumentUse]) -> Floats:
     covered = np.zeros(len(times), bool)
     for start, end in [(run.start, run.end) for run in timeline.segments] + [(use.start, use.end) for use in uses]:
         covered[slice(*np.searchsorted(times, [start, end]))] = True
     times = times[covered]
-    return times[np.linspace(0, len(times) - 1, min(len(times), MAX_MOMENTS)).round().astype(int)]
+    return times.take(np.linspace(0, len(times) - 1, min(len(times), MAX_MOMENTS)).round().astype(np.intp))
 
 
 def _about_steps(timeline: Timeline, time: float, period: float, duration: float) -> Iterator[Question]:

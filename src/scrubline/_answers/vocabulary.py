@@ -10,14 +10,14 @@ from pydantic import BaseModel, ConfigDict
 from scipy.cluster.hierarchy import DisjointSet
 
 from scrubline._labels import Question
-from scrubline._questions import instruments_named
-from scrubline._questions.trained import _instruments as known_instruments
+from scrubline._questions import instruments_named, known_instruments
 
 MAX_WORDS = 30
 PADDING, UNKNOWN = 0, 1
 _WORD = re.compile(r"\w+")
-# They say nothing that the other words do not, and they would double the work.
-_FILLERS = frozenset({"the", "a", "an", "is", "are", "of", "this", "surgical", "image", "shown", "used", "located"})
+_FILLERS = frozenset(
+    {"the", "a", "an", "is", "are", "of", "in", "this", "surgical", "image", "shown", "used", "located"}
+)
 _SIDE = re.compile(r"(?<![a-z])(left|right)(?![a-z])", re.IGNORECASE)
 _CORNER = re.compile(r"(top|bottom|upper|lower)[-_ ](left|right)|(left|right)[-_ ](top|bottom)", re.IGNORECASE)
 _OTHER_SIDE = {"left": "right", "right": "left", "Left": "Right", "Right": "Left", "LEFT": "RIGHT", "RIGHT": "LEFT"}
@@ -34,6 +34,7 @@ class Vocabulary(BaseModel):
     """Each question's answers in training, the most frequent first."""
     instruments: tuple[str, ...]
     words: tuple[str, ...]
+    """Those that the network reads. Fillers are left out unless two questions would then read alike."""
 
     @classmethod
     def learn(cls, examples: Iterable[Question]) -> Self:
@@ -52,11 +53,11 @@ class Vocabulary(BaseModel):
             answers=answers,
             seen_answers={question: tuple(answer for answer, _ in own.most_common()) for question, own in seen.items()},
             instruments=known_instruments(questions, answers),
-            words=tuple(sorted({word for question in questions for word in _words(question)})),
+            words=_telling_words(questions),
         )
 
     def word_ids(self, question: str) -> list[int]:
-        return [self._word_ids.get(word, UNKNOWN) for word in _words(question)] or [UNKNOWN]
+        return [self._word_ids[word] for word in _words(question) if word in self._word_ids][:MAX_WORDS] or [UNKNOWN]
 
     def relevant(self, question: str) -> list[bool]:
         """For each answer, whether it is of the question's category. To an unknown question all are."""
@@ -96,7 +97,13 @@ class Vocabulary(BaseModel):
 
 
 def _words(question: str) -> list[str]:
-    return [word for word in _WORD.findall(question.casefold()) if word not in _FILLERS][:MAX_WORDS]
+    return _WORD.findall(question.casefold())
+
+
+def _telling_words(questions: Iterable[str]) -> tuple[str, ...]:
+    whole = {tuple(_words(question)) for question in questions}
+    short = {tuple(word for word in words if word not in _FILLERS) for words in whole}
+    return tuple(sorted({word for words in (short if len(short) == len(whole) else whole) for word in words}))
 
 
 def _inferred_categories(lines: Iterable[tuple[str, str, str | None]]) -> dict[str, str]:

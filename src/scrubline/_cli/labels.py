@@ -90,7 +90,7 @@ def _show_report(report: "DatasetReport") -> None:
     from scrubline._labels import format_time
 
     if recordings := report.recordings:
-        columns = {
+        columns: dict[str, list[str | int | None]] = {
             "recording": [recording.name for recording in recordings],
             "length": [format_time(recording.seconds) for recording in recordings],
             "labelled": [format_time(r.labelled_seconds) if r.segments else None for r in recordings],

@@ -72,7 +72,7 @@ class Chain:
 
 def _likelihoods(evidence: Floats) -> Floats:
     relative: Floats = np.exp(evidence - evidence.max(1, keepdims=True))
-    return np.repeat(np.maximum(relative, _LEAST_LIKELIHOOD), STAGES, 1)
+    return relative.clip(min=_LEAST_LIKELIHOOD).repeat(STAGES, 1)
 
 
 def _by_step(beliefs: Floats) -> Floats:

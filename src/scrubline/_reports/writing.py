@@ -1,0 +1,59 @@
+"""Writing a folder's report to files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrubline._errors import ScrublineError, warn
+from scrubline._files import write_atomically
+from scrubline._options import DEFAULT_READING, ReadOptions
+from scrubline._reports.catalogue import Catalogue, Collection
+from scrubline._reports.rendering import report_html
+from scrubline._reports.statistics import Reference
+from scrubline._reports.table import HEADER, durations_csv
+from scrubline._reports.workspace import Workspace
+
+_REPORT_OPENING = "<!doctype html>\n<!-- Scrubline report -->"
+_ALL_CONFIRMED = Reference()
+
+
+def write_report(
+    folder: Path,
+    output: Path,
+    *,
+    only: Sequence[str] = (),
+    reference: Reference = _ALL_CONFIRMED,
+    reading: ReadOptions = DEFAULT_READING,
+) -> Path:
+    """Write the report to `output` and its table beside it, and return the table's path."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise ScrublineError(f"{output}: a report is an HTML file; end its name with .html")
+    catalogue = Catalogue(Workspace.of(folder), reading)
+    collection = catalogue.scan()
+    cases = collection.by_names(only) if only else collection.entries
+    for problem in (*collection.problems.values(), *(p for e in collection.entries for p in e.problems.values())):
+        warn(problem)
+    if not any(case.timeline for case in cases):
+        subject = ", ".join(case.name for case in cases) if only else folder
+        raise ScrublineError(f"{subject}: no labelled or predicted steps to report; add some with `scrubline review`")
+    table = output.with_suffix(".csv")
+    _require_no_label_name(table, collection)
+    _require_replaceable(output, _REPORT_OPENING)
+    _require_replaceable(table, ",".join(HEADER))
+    write_atomically(output, report_html(catalogue, collection, cases, reference))
+    write_atomically(table, durations_csv(collection, cases, reference))
+    return table
+
+
+def _require_no_label_name(table: Path, collection: Collection) -> None:
+    kinds = ("", ".instruments", ".questions", ".notes", ".private")
+    taken = [entry.recording.sidecar(f"{kind}.csv") for entry in collection.entries for kind in kinds]
+    taken += [collection.workspace.folder / f"{name}.csv" for name in ("steps", "instruments", "answers", "cases")]
+    if table.resolve() in taken:
+        raise ScrublineError(f"{table}: the report's table would take the place of labels; choose another name")
+
+
+def _require_replaceable(path: Path, opening: str) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            if file.read(len(opening)) not in (opening.encode(), b""):
+                raise ScrublineError(f"{path}: holds something else, and is left as it is; choose another name")

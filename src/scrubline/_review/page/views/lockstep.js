@@ -1,0 +1,118 @@
+// Two players kept in the same step. Both run at their true pace, and the quicker waits for the other at each step's end.
+// Fires "state".
+
+import { covers } from "../case/edits.js";
+
+const NEAR_END_SECONDS = 0.02;
+
+/** One player with the runs of each step, which it plays one after the other. */
+class Side {
+  /** The runs of the present step that are still to be finished. */
+  #left = [];
+
+  constructor(player, rows) {
+    this.player = player;
+    this.rows = rows;
+    this.runs = Map.groupBy(rows, (row) => row[2]);
+  }
+
+  get waiting() {
+    return !this.#left.length;
+  }
+
+  seconds(step) {
+    return (this.runs.get(step) ?? []).reduce((sum, [start, end]) => sum + end - start, 0);
+  }
+
+  /** How much of its step is over at `time`. */
+  shareAt(step, time) {
+    const over = this.runs.get(step).reduce((sum, [start, end]) => sum + Math.max(0, Math.min(end, time) - start), 0);
+    return over / this.seconds(step);
+  }
+
+  enter(step, share) {
+    let skipped = share * this.seconds(step);
+    this.#left = [...(this.runs.get(step) ?? [])];
+    while (this.#left.length > 1 && skipped >= this.#left[0][1] - this.#left[0][0]) {
+      const [start, end] = this.#left.shift();
+      skipped -= end - start;
+    }
+    if (this.waiting) this.player.pause();
+    else this.player.seek(this.#left[0][0] + skipped);
+  }
+
+  /** Moves on to the step's next run, or stops on its last picture. Returns whether it has just stopped. */
+  advance() {
+    if (this.waiting) return false;
+    const end = Math.min(this.#left[0][1], this.player.duration);
+    if (this.player.time < end - NEAR_END_SECONDS && !this.player.video.ended) return false;
+    this.#left.shift();
+    if (this.waiting) this.player.pause();
+    const time = this.waiting ? end - NEAR_END_SECONDS : this.#left[0][0];
+    if (this.waiting || time > end) this.player.seek(time);
+    return this.waiting;
+  }
+}
+
+export class Lockstep extends EventTarget {
+  playing = false;
+  step = null;
+  #moving = false;
+
+  /** `cases` are two of `{ player, rows }`, and `order` lists the procedure's steps. */
+  constructor(cases, order) {
+    super();
+    this.sides = cases.map(({ player, rows }) => new Side(player, rows));
+    this.steps = order.filter((step) => this.sides.some((side) => side.runs.has(step)));
+    for (const { player } of this.sides) player.addEventListener("time", () => this.#follow());
+    this.enter(this.steps[0]);
+  }
+
+  enter(step, share = 0) {
+    this.step = step;
+    this.#quietly(() => this.sides.forEach((side) => side.enter(step, share)));
+    this.#run(this.playing);
+  }
+
+  skip(by) {
+    const step = this.steps[this.steps.indexOf(this.step) + by];
+    if (step !== undefined) this.enter(step);
+  }
+
+  /** Seeks one side, and takes the other equally far through the same step. */
+  seek(side, time) {
+    const [, , step] = side.rows.find(covers(time)) ?? side.rows.find(([start]) => start > time) ?? side.rows.at(-1);
+    this.enter(step, side.shareAt(step, time));
+  }
+
+  toggle() {
+    if (!this.playing && this.sides.every((side) => side.waiting)) this.enter(this.steps[0]);
+    this.#run(!this.playing);
+  }
+
+  #run(playing) {
+    this.playing = playing;
+    for (const side of this.sides) {
+      if (playing && !side.waiting) side.player.play();
+      else side.player.pause();
+    }
+    this.dispatchEvent(new Event("state"));
+  }
+
+  #follow() {
+    if (!this.playing || this.#moving) return;
+    const stopped = this.#quietly(() => this.sides.filter((side) => side.advance()));
+    if (!stopped.length) return;
+    if (!this.sides.every((side) => side.waiting)) this.dispatchEvent(new Event("state"));
+    else if (this.step === this.steps.at(-1)) this.#run(false);
+    else this.skip(1);
+  }
+
+  /** Seeking fires "time" at once, while the other side is not yet in place. */
+  #quietly(move) {
+    this.#moving = true;
+    const result = move();
+    this.#moving = false;
+    return result;
+  }
+}

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -18,7 +18,7 @@ from scrubline._reports import Entry, Media, Workspace
 from scrubline._reports.sidecars import Stretch, is_private
 from scrubline._reports.workspace import short_hash
 from scrubline._video import Recording, Size, write_video
-from scrubline._video.container import open_source
+from scrubline._video.container import Source, open_source
 
 Pixels = NDArray[np.uint8]
 
@@ -89,7 +89,7 @@ def _pictures(path: Path, times: Sequence[float]) -> Iterator[Pixels]:
         stream = source.stream
         size = _even(stream.width * float(stream.sample_aspect_ratio or 1), stream.height, 1)
         source.container.seek(math.floor(times[0] / source.tick), stream=stream)
-        frames = _decoded(source.container.demux(stream))
+        frames = _decoded(source)
         shown, following = None, next(frames, None)
         for time in times:
             while following is not None and following.time <= time + _ROUNDING:
@@ -100,8 +100,8 @@ def _pictures(path: Path, times: Sequence[float]) -> Iterator[Pixels]:
                 yield shown.reformat(*size, "rgb24", interpolation="BICUBIC").to_ndarray().astype(np.uint8, copy=False)
 
 
-def _decoded(packets: Iterable[av.Packet[av.VideoStream]]) -> Iterator[av.VideoFrame]:
-    for packet in packets:
+def _decoded(source: Source) -> Iterator[av.VideoFrame]:
+    for packet in source.container.demux(source.stream):
         with suppress(av.InvalidDataError):  # As in a player, the picture stands still through damage.
             yield from (frame for frame in packet.decode() if frame.pts is not None)
 

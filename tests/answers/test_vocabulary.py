@@ -2,10 +2,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import softmax
 
 from scrubline import Segment, Timeline
 from scrubline._answers.generating import MAX_MOMENTS, questions_of
+from scrubline._answers.locator import Locator
 from scrubline._answers.reader import uses_of
 from scrubline._answers.training import fit_temperature
 from scrubline._answers.vocabulary import Vocabulary
@@ -83,19 +85,32 @@ def test_questions_that_differ_in_a_small_word_stay_apart():
     assert vocabulary.word_ids("Is the clip used?") != vocabulary.word_ids("Is the clip shown?")
 
 
-def test_what_is_in_view_is_read_from_a_frames_questions():
+def test_whereabouts_are_read_from_a_frames_questions():
     vocabulary = learn(
-        (WHERE("hook"), "centre", "position"), (ANY, "clipper", "instrument"), (COUNT, "zero", "quantity")
-    )
+        (WHERE("hook"), "left-top", "position"), (WHICH("bottom-right"), "clipper", "instrument"),
+        (ANY, "hook", "instrument"), (COUNT, "zero", "quantity"),
+    )  # fmt: skip
 
-    def shown(*pairs):
-        flags = vocabulary.in_view([Question(0, *pair) for pair in pairs])
-        return flags and {name for name, flag in zip(vocabulary.instruments, flags, strict=True) if flag}
+    def told(*pairs):
+        rows = dict(zip(vocabulary.instruments, vocabulary.whereabouts(pairs), strict=True))
+        return [
+            "".join("?" if np.isnan(cell) else str(int(cell)) for cell in rows[name]) for name in ("hook", "clipper")
+        ]
 
-    assert shown((WHERE("hook"), "centre")) == {"hook"}
-    assert shown((WHERE("hook"), "centre"), (ANY, "clipper")) == {"hook", "clipper"}
-    assert shown((COUNT, "zero")) == set()
-    assert shown((STEP, "Cut")) is None
+    # Anywhere, top-left, top-right, centre, bottom-left, bottom-right.
+    assert told((WHERE("hook"), "left-top")) == ["110000", "000000"]
+    assert told((ANY, "hook"), (WHICH("bottom-right"), "clipper")) == ["1?????", "100001"]
+    assert told((COUNT, "zero")) == ["000000", "000000"]
+    assert told((STEP, "Cut")) == ["??????", "??????"]
+
+
+def test_the_locator_pools_the_cells_of_each_place():
+    locator = Locator(3, 8, 2).eval()
+    cells = torch.randn(1, 64, 3)
+    odds = locator.cells(cells)[0].exp().reshape(8, 8, 2)
+    top_right = torch.cat([odds[:3, 4:].reshape(-1, 2), odds[3, 5:]])
+    expected = torch.stack([odds.mean((0, 1)), top_right.mean(0), odds[2:6, 2:6].mean((0, 1))], 1).log()
+    torch.testing.assert_close(locator(cells)[0][:, [0, 2, 3]], expected)
 
 
 def test_instrument_use_ignores_flicker():

@@ -29,6 +29,8 @@ class AnswerConfig(TrainingConfig):
     neighbours: Count = 1
     """Eq. 9's N(i) is this many frames on either side."""
     dropout: Annotated[float, Field(ge=0, lt=1)]
+    locator_share: Annotated[float, Field(ge=0, le=1)] = 0.85
+    """The locator's say, beside SFN-ESVQA's, in questions on which instrument is where."""
     mirror: bool = True
     """Also train on mirror images, with left and right swapped in questions and answers."""
     calibrate: bool = True

@@ -45,7 +45,9 @@ class AnswerEvaluation:
 
     def _scores(self, replies: Sequence[Reply]) -> dict[str, Any]:
         baselines = {"question_only": question_only_scores(replies, self._categories)}
-        return {**model_scores(replies, self._categories), "questions": len(replies), "baselines": baselines}
+        parts = {"sfn_esvqa": model_scores(replies, self._categories, sfn=True)}
+        scores: dict[str, Any] = model_scores(replies, self._categories)
+        return scores | {"questions": len(replies), "baselines": baselines, "parts": parts}
 
     def _by(self, key: Callable[[Reply], str]) -> dict[str, Any]:
         groups = defaultdict(list)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from scrubline._answers.config import AnswerConfig
-from scrubline._answers.network import AnswerNetwork, Batch, batch_of
+from scrubline._answers.network import AnswerNetwork, Batch, Output, batch_of
 from scrubline._answers.scenes import Scenes
 from scrubline._answers.sfn import iar_loss
 from scrubline._answers.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ from scrubline._labels import Question, format_time
 from scrubline._training import fit, floored_spread, seeded
 
 _FRAMES_FOR_MOMENTS = 400
+_DETECTION_WEIGHT = 5
 
 
 @dataclass(frozen=True)
@@ -63,21 +65,18 @@ def fit_network(
         chosen = [examples[index] for index in indices]
         scenes = [operation.scenes.scene(time, mirrored=mirrored) for operation, time, mirrored in chosen]
         lines = [_lines(*example, vocabulary) for example in chosen]
-        shown = [vocabulary.in_view(operation.by_time[time]) for operation, time, _ in chosen]
         return batch_of(scenes, [[question for question, _ in own] for own in lines], vocabulary) | {
             "answers": torch.tensor([answer_numbers[answer] for own in lines for _, answer in own]),
-            "in_view": torch.tensor([own or [False] * len(vocabulary.instruments) for own in shown]).float(),
-            "in_view_known": torch.tensor([own is not None for own in shown]),
+            "whereabouts": torch.from_numpy(np.stack([vocabulary.whereabouts(own) for own in lines])),
         }
 
     def loss_of(prepared: nn.Module, batch: Batch) -> Tensor:
-        logits, in_view = prepared(batch)
+        output = prepared(batch)
         if config.iar_loss:
-            loss = iar_loss(logits, batch["answers"], categories.to(logits.device))
+            loss = iar_loss(output.answers, batch["answers"], categories.to(output.answers.device))
         else:
-            loss = functional.cross_entropy(logits, batch["answers"])
-        detection = functional.binary_cross_entropy_with_logits(in_view, batch["in_view"], reduction="none")
-        return loss + detection[batch["in_view_known"]].sum() / max(1, in_view.numel())
+            loss = functional.cross_entropy(output.answers, batch["answers"])
+        return loss + _locator_loss(output, batch)
 
     with seeded(config.seed):
         network = AnswerNetwork(config, encoder, vocabulary)
@@ -88,6 +87,15 @@ def fit_network(
             network, weights=torch.ones(len(examples)), make_batch=make_batch, loss_of=loss_of, config=config, task=task
         )
     return network
+
+
+def _locator_loss(output: Output, batch: Batch) -> Tensor:
+    """It shares no weight with SFN-ESVQA, so each learns as if alone."""
+    own, known = output.located.isfinite().any(1), ~batch["whereabouts"].isnan()
+    choosing = functional.cross_entropy(output.located[own], batch["answers"][own], reduction="sum")
+    seen, truth = output.whereabouts[known], batch["whereabouts"][known]
+    detecting = functional.binary_cross_entropy_with_logits(seen, truth, reduction="sum")
+    return choosing / own.sum().clamp(min=1) + _DETECTION_WEIGHT * detecting / known.sum().clamp(min=1)
 
 
 def _lines(operation: Operation, time: float, mirrored: bool, vocabulary: Vocabulary) -> list[tuple[str, str]]:

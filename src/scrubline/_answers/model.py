@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat
 from scipy.special import expit, softmax
 
 from scrubline._answers.config import AnswerConfig
+from scrubline._answers.locator import ANYWHERE
 from scrubline._answers.network import AnswerNetwork, batch_of
 from scrubline._answers.reader import Reader
 from scrubline._answers.scenes import Scene, Scenes
@@ -21,6 +22,16 @@ from scrubline._training import Calibration, ModelCard, load_part, save_part
 from scrubline._video import Recording
 
 Floats = NDArray[np.float64]
+
+
+class Logits(NamedTuple):
+    """Questions × answers. A mask leaves each question only the answers of its category."""
+
+    product: Floats
+    """SFN-ESVQA's with the locator's, masked."""
+    sfn: Floats
+    """Masked."""
+    unmasked: Floats
 
 
 class AnswerCalibration(BaseModel):
@@ -85,23 +96,23 @@ class AnswerModel:
         return Reader(self, recording)
 
     @torch.inference_mode()
-    def logits(self, scenes: Sequence[Scene], questions: Sequence[Sequence[str]]) -> Floats:
-        """Questions × answers, for these frames, each with its questions."""
-        return np.asarray(self.network(batch_of(scenes, questions, self.card.vocabulary))[0], np.float64)
+    def logits(self, scenes: Sequence[Scene], questions: Sequence[Sequence[str]]) -> Logits:
+        """For these frames, each with its questions."""
+        output = self.network(batch_of(scenes, questions, self.card.vocabulary))
+        unmasked, located = (np.asarray(part, np.float64) for part in (output.answers, output.located))
+        relevant = [self.card.vocabulary.relevant(question) for own in questions for question in own]
+        share = self.card.config.locator_share * np.isfinite(located)
+        mixed = (1 - share) * unmasked + share * np.nan_to_num(located, neginf=0)
+        return Logits(np.where(relevant, mixed, -np.inf), np.where(relevant, unmasked, -np.inf), unmasked)
 
     @torch.inference_mode()
     def in_view_logits(self, images: torch.Tensor) -> Floats:
-        return np.asarray(self.network.in_view(images), np.float64)
+        return np.asarray(self.network.locate(self.network.standardise(images))[..., ANYWHERE], np.float64)
 
-    def masked(self, logits: Floats, questions: Sequence[str]) -> Floats:
-        """Leave each question only the answers of its category."""
-        relevant = {question: self.card.vocabulary.relevant(question) for question in set(questions)}
-        return np.where([relevant[question] for question in questions], logits, -np.inf)
-
-    def probabilities(self, logits: Floats, questions: Sequence[str]) -> Floats:
+    def probabilities(self, logits: Logits, questions: Sequence[str]) -> Floats:
         by_category = self.card.calibration.temperatures if self.card.calibration else {}
         temperatures = [by_category.get(self.card.vocabulary.questions.get(question, ""), 1) for question in questions]
-        return np.asarray(softmax(self.masked(logits, questions) / np.array(temperatures)[:, None], axis=1))
+        return np.asarray(softmax(logits.product / np.array(temperatures)[:, None], axis=1))
 
     def in_view(self, images: torch.Tensor) -> Floats:
         """Frames × instruments probabilities."""

@@ -1,13 +1,14 @@
-"""The `fast` answer network: SFN-ESVQA on cached tokens, and a detector of which instruments are in view."""
+"""The `fast` answer network: SFN-ESVQA on cached tokens, beside the instrument locator."""
 
-import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from scrubline._answers.config import AnswerConfig
+from scrubline._answers.locator import PLACES, Locator
 from scrubline._answers.scenes import Scene
 from scrubline._answers.sfn import SFNESVQA, Architecture
 from scrubline._answers.vocabulary import MAX_WORDS, PADDING, UNKNOWN, Vocabulary
@@ -23,6 +24,7 @@ def batch_of(scenes: Sequence[Scene], questions: Sequence[Sequence[str]], vocabu
         "image": torch.stack([scene.image for scene in scenes]),
         "video": torch.stack([scene.video for scene in scenes]),
         "words": nn.utils.rnn.pad_sequence(words, batch_first=True, padding_value=PADDING),
+        "sightings": torch.tensor([vocabulary.sighting_columns(question) for own in questions for question in own]),
         "frames": torch.repeat_interleave(torch.tensor([len(own) for own in questions])),
     }
 
@@ -44,16 +46,15 @@ class Embedding(nn.Module):
         return torch.cat([self.whole(summary.flatten(1))[:, None], self.norm(cells + self.refine(cells))], 1)
 
 
-class Detector(nn.Module):
-    """An instrument is in view if any cell shows it. The paper's model has no way to say that one is not."""
+class Output(NamedTuple):
+    """Logits."""
 
-    def __init__(self, token_width: int, width: int, instruments: int) -> None:
-        super().__init__()
-        self.cells = nn.Sequential(nn.Linear(token_width, width), nn.GELU(), nn.Linear(width, instruments))
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        cells: Tensor = self.cells(tokens[:, SUMMARY_TOKENS:])
-        return cells.logsumexp(1) - math.log(cells.shape[1])
+    answers: Tensor
+    """SFN-ESVQA's: questions × answers."""
+    located: Tensor
+    """The locator's: questions × answers, -inf for an answer that it cannot give."""
+    whereabouts: Tensor
+    """Frames × instruments × PLACES."""
 
 
 class AnswerNetwork(nn.Module):
@@ -79,25 +80,29 @@ class AnswerNetwork(nn.Module):
         self.place = nn.Linear(self.coordinates.shape[1], config.width, bias=False)
         self.sfn = SFNESVQA(shape)
         count = len(vocabulary.instruments)
-        self.detector = Detector(encoder.width, config.width, count) if count else None
+        self.locator = Locator(encoder.width, encoder.grid, count) if count else None
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Logits of questions × answers, and of frames × instruments."""
+    def forward(self, batch: Batch) -> Output:
         # Whole channels are dropped, since neighbouring cells would fill in for single ones.
         kept = functional.dropout(torch.ones_like(batch["image"][:, :1]), self.dropout, self.training)
-        image, video = ((batch[name] - self.mean) / self.spread * kept for name in ("image", "video"))
+        image, video = (self.standardise(batch[name]) * kept for name in ("image", "video"))
         place = self.place(self.coordinates)
         context = (self.video(video) + place)[:, None] if self.video else None
-        words = batch["words"]
-        answers = self.sfn(self.image(image) + place, context, words, words != PADDING, batch["frames"])
-        return answers, self.detector(image) if self.detector else image.new_empty(len(image), 0)
+        words, frames = batch["words"], batch["frames"]
+        answers = self.sfn(self.image(image) + place, context, words, words != PADDING, frames)
+        whereabouts = self.locate(image)
+        # Column -1 is the padding.
+        located = functional.pad(whereabouts.flatten(1), (0, 1), value=-torch.inf)[frames[:, None], batch["sightings"]]
+        return Output(answers, located, whereabouts)
 
-    def in_view(self, images: Tensor) -> Tensor:
-        """The second output of `forward` alone, which needs no question."""
-        if self.detector is None:
-            return images.new_empty(len(images), 0)
-        logits: Tensor = self.detector((images - self.mean) / self.spread)
-        return logits
+    def standardise(self, tokens: Tensor) -> Tensor:
+        return (tokens - self.mean) / self.spread
+
+    def locate(self, standardised: Tensor) -> Tensor:
+        if self.locator is None:
+            return standardised.new_empty(len(standardised), 0, len(PLACES))
+        whereabouts: Tensor = self.locator(standardised[:, SUMMARY_TOKENS:])
+        return whereabouts
 
 
 def _coordinates(side: int) -> Tensor:

@@ -108,7 +108,7 @@ def _calibrate(trials: Sequence[Trial], vocabulary: Vocabulary) -> AnswerCalibra
     model = trials[0].model
     numbers = {answer: number for number, answer in enumerate(model.card.vocabulary.answers)}
     lines = [line for trial in trials for line in trial.lines]
-    logits = np.concatenate([model.masked(trial.logits, trial.questions) for trial in trials])
+    logits = np.concatenate([trial.logits.product for trial in trials])
     truth = np.array([numbers.get(line.answer, -1) for line in lines])
     # An answer that this model could not have given says nothing about one that can.
     fair = (truth >= 0) & np.isfinite(logits[np.arange(len(lines)), truth])

@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 
 from scrubline._answers.fitting import Operation
-from scrubline._answers.model import AnswerModel, Floats
+from scrubline._answers.locator import ANYWHERE
+from scrubline._answers.model import AnswerModel, Floats, Logits
 from scrubline._labels import Question
 from scrubline._metrics import score_answers
 from scrubline._progress import track
@@ -22,8 +23,7 @@ class Trial:
     model: AnswerModel
     operation: Operation
     lines: list[Question]
-    logits: Floats
-    """Lines × answers, without the category mask."""
+    logits: Logits
     in_view_logits: Floats
     in_view: NDArray[np.bool_]
     """Both frames × instruments, for the frames whose questions tell what is in view."""
@@ -38,10 +38,11 @@ class Trial:
             scenes = [operation.scenes.scene(time) for time in own]
             logits.append(model.logits(scenes, [[line.question for line in operation.by_time[time]] for time in own]))
             detections.append(model.in_view_logits(torch.stack([scene.image for scene in scenes])))
-        shown = [vocabulary.in_view(lines) for lines in operation.by_time.values()]
-        in_view_logits = np.concatenate(detections)[[own is not None for own in shown]]
-        in_view = np.array([own for own in shown if own is not None], bool).reshape(in_view_logits.shape)
-        return cls(model, operation, operation.questions, np.concatenate(logits), in_view_logits, in_view)
+        frames = ([(line.question, line.answer) for line in lines] for lines in operation.by_time.values())
+        shown = np.stack([vocabulary.whereabouts(lines)[:, ANYWHERE] for lines in frames])
+        known = ~np.isnan(shown).any(1)
+        joined = Logits(*map(np.concatenate, zip(*logits, strict=True)))
+        return cls(model, operation, operation.questions, joined, np.concatenate(detections)[known], shown[known] > 0)
 
     @property
     def questions(self) -> list[str]:
@@ -57,10 +58,11 @@ class Trial:
                 category=line.category or vocabulary.questions.get(line.question, "unknown"),
                 answer=answers[own.argmax()],
                 confidence=float(own.max()),
-                unmasked=answers[logits.argmax()],
+                sfn=answers[sfn.argmax()],
+                unmasked=answers[unmasked.argmax()],
                 question_only=vocabulary.usual_answer(line.question),
             )
-            for line, own, logits in zip(self.lines, probabilities, self.logits, strict=True)
+            for line, own, _, sfn, unmasked in zip(self.lines, probabilities, *self.logits, strict=True)
         ]
 
 
@@ -71,6 +73,8 @@ class Reply:
     category: str
     answer: str
     confidence: float
+    sfn: str
+    """SFN-ESVQA's own answer, without the locator."""
     unmasked: str
     question_only: str
 
@@ -83,10 +87,10 @@ def categories_of(trials: Sequence[Trial]) -> dict[str, str]:
     return categories
 
 
-def model_scores(replies: Sequence[Reply], categories: dict[str, str]) -> dict[str, float | None]:
-    """Those of the product's answers, but the irrelevant answer rate without the mask, which would make it 0."""
+def model_scores(replies: Sequence[Reply], categories: dict[str, str], *, sfn: bool = False) -> dict[str, float | None]:
+    """The irrelevant answer rate is SFN-ESVQA's without the mask, which would make it 0."""
     truth = [reply.line.answer for reply in replies]
-    masked = score_answers(truth, [reply.answer for reply in replies], categories)
+    masked = score_answers(truth, [reply.sfn if sfn else reply.answer for reply in replies], categories)
     unmasked = score_answers(truth, [reply.unmasked for reply in replies], categories)
     return asdict(masked) | {
         "irrelevant_answer_rate": unmasked.irrelevant_answer_rate,

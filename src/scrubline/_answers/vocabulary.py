@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 from scipy.cluster.hierarchy import DisjointSet
 
+from scrubline._answers.locator import ANYWHERE, PLACES
 from scrubline._labels import Question
-from scrubline._questions import instruments_named, known_instruments
+from scrubline._questions import asks_which_instrument, instruments_named, known_instruments, place_named
 
 MAX_WORDS = 30
 PADDING, UNKNOWN = 0, 1
@@ -33,6 +36,10 @@ class Vocabulary(BaseModel):
     seen_answers: dict[str, tuple[str, ...]]
     """Each question's answers in training, the most frequent first."""
     instruments: tuple[str, ...]
+    named: dict[str, str]
+    """The instrument that a question names, and so takes to be in view."""
+    sightings: dict[str, dict[str, tuple[int, int]]]
+    """For a question on which instrument is where: the instrument and the place that each answer would mean."""
     words: tuple[str, ...]
     """Those that the network reads. Fillers are left out unless two questions would then read alike."""
 
@@ -48,11 +55,23 @@ class Vocabulary(BaseModel):
             questions.setdefault(question, category or inferred[question])
             answers.setdefault(answer, category or inferred[question])
             seen[question][answer] += count
+        instruments = known_instruments(questions, answers)
+        named = {question: name for question, name in instruments_named(questions, answers).items() if name}
+        sightings = {
+            question: {
+                answer: _sighting(question, answer, named.get(question), instruments)
+                for answer, category in answers.items()
+                if category == own or answer in seen[question]
+            }
+            for question, own in questions.items()
+        }
         return cls(
             questions=questions,
             answers=answers,
             seen_answers={question: tuple(answer for answer, _ in own.most_common()) for question, own in seen.items()},
-            instruments=known_instruments(questions, answers),
+            instruments=instruments,
+            named=named,
+            sightings={q: {a: s for a, s in own.items() if s} for q, own in sightings.items() if all(own.values())},
             words=_telling_words(questions),
         )
 
@@ -77,23 +96,39 @@ class Vocabulary(BaseModel):
         question, answer = (_SIDE.sub(lambda side: _OTHER_SIDE.get(side[0], ""), text) for text in (question, answer))
         return (question, answer) if question in self.questions and answer in self.answers else None
 
-    def in_view(self, lines: Sequence[Question]) -> list[bool] | None:
-        """For each instrument, whether one frame's questions and answers show it. None if they do not tell."""
-        named: set[str | None] = set()
-        for line in lines:
-            named.add(line.answer)
-            if line.answer.casefold() not in ("no", "false", "none"):
-                named.add(self._named.get(line.question))
-        shown = [instrument in named for instrument in self.instruments]
-        return shown if any(shown) or "zero" in named else None
+    def whereabouts(self, lines: Iterable[tuple[str, str]]) -> NDArray[np.float32]:
+        """Instruments × PLACES, from one frame's questions and answers: 1, 0, or NaN where they do not tell."""
+        seen = np.zeros((len(self.instruments), len(PLACES)), np.float32)
+        names: set[str | None] = set()
+        for question, answer in lines:
+            names.add(answer)
+            if answer.casefold() not in ("no", "false", "none"):
+                names.add(self.named.get(question))
+            if sighting := self.sightings.get(question, {}).get(answer):
+                seen[sighting] = 1
+        shown = np.array([instrument in names for instrument in self.instruments], bool)
+        seen[shown & ~seen[:, ANYWHERE + 1 :].any(1)] = np.nan
+        seen[:, ANYWHERE] = shown
+        return seen if shown.any() or "zero" in names else np.full_like(seen, np.nan)
+
+    def sighting_columns(self, question: str) -> list[int]:
+        """For each answer, its entry in the flattened instruments × PLACES, or -1."""
+        own = self.sightings.get(question, {})
+        return [own[answer][0] * len(PLACES) + own[answer][1] if answer in own else -1 for answer in self.answers]
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words, UNKNOWN + 1)}
 
-    @cached_property
-    def _named(self) -> dict[str, str | None]:
-        return instruments_named(self.questions, self.answers)
+
+def _sighting(question: str, answer: str, named: str | None, instruments: Sequence[str]) -> tuple[int, int] | None:
+    if named in instruments:
+        instrument, place = named, place_named(answer)
+    elif answer in instruments and asks_which_instrument(question):
+        instrument, place = answer, place_named(question) or PLACES[ANYWHERE]
+    else:
+        return None
+    return (instruments.index(instrument), PLACES.index(place)) if place in PLACES else None
 
 
 def _words(question: str) -> list[str]:

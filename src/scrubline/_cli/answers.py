@@ -136,7 +136,11 @@ def show_answer(question: str, answer: Answer) -> None:
 
 
 def _show_evaluation(result: dict[str, Any]) -> None:
-    methods = {"The question alone": result["baselines"]["question_only"], "The model": result}
+    methods = {
+        "The question alone": result["baselines"]["question_only"],
+        "SFN-ESVQA alone": result["parts"]["sfn_esvqa"],
+        "The model": result,
+    }
     rows = [(name, *(scores[key] for key in _SCORES)) for name, scores in methods.items()]
     show_table(("", *_SCORES), rows, f"Per cent of {result['questions']} questions; the last column without the mask")
     for key, heading in (("categories", "category"), ("recordings", "recording")):

@@ -1,7 +1,7 @@
 """Questions in free text, answered from a timeline or routed to an answer model."""
 
 from scrubline._questions.responding import MAX_QUESTION_LENGTH, respond, suggest
-from scrubline._questions.trained import instruments_named, known_instruments
+from scrubline._questions.trained import asks_which_instrument, instruments_named, known_instruments, place_named
 from scrubline._questions.types import Answer, FrameAnswer, FrameReader, Sources
 
 __all__ = [
@@ -10,8 +10,10 @@ __all__ = [
     "FrameAnswer",
     "FrameReader",
     "Sources",
+    "asks_which_instrument",
     "instruments_named",
     "known_instruments",
+    "place_named",
     "respond",
     "suggest",
 ]

@@ -72,7 +72,8 @@ def _about_instrument(clues: Clues) -> Intent | None:
     if over_time and not at_moment and has(Cue.USE | Cue.VISIBLE | Cue.HAPPEN) and not has(Cue.PICTURE | Cue.WHAT):
         return _during(clues, Kind.USE_WHEN), Cue.TOOL
     here = Query(Kind.WHERE, instrument=clues.instrument)
-    if has(Cue.WHERE | Cue.REGION) and not (clues.yes_or_no and not has(ASKING | PLACE)):
+    # After an instrument's name, "where are they?" asks for its jaws, not for the surgeons.
+    if has(Cue.WHERE | Cue.REGION | Cue.PROGRESS) and not (clues.yes_or_no and not has(ASKING | PLACE)):
         # The end of an instrument is its tip.
         return here, PLACE | Cue.TOOL | Cue.END
     if has(PLACE):

@@ -193,7 +193,7 @@ def _loose_instruments(words: Sequence[Word], instruments: Sequence[str]) -> Ite
             if not linked and (power > 1 or (power and any(device[start + 1 : end]))):
                 scores.setdefault((start, end), {})[instrument] = 10 * power + sum(powers[start:end])
         for start, end in _descriptions(words, device, powers):
-            scores.setdefault((start, end), {})[instrument] = 10 * powers[end - 1]
+            scores.setdefault((start, end), {})[instrument] = 10 * max(powers[start:end])
     for (start, end), fitting in scores.items():
         names = tuple(name for name, score in fitting.items() if score == max(fitting.values()))
         plain_english = not any(_is_content(word.text) for word in words[start:end])
@@ -201,9 +201,9 @@ def _loose_instruments(words: Sequence[Word], instruments: Sequence[str]) -> Ite
 
 
 def _descriptions(words: Sequence[Word], device: Sequence[bool], powers: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """An instrument named by its purpose: "the tool that applies the clips"."""
+    """An instrument named by its purpose: "the tool that applies the clips", "the bag for the specimen"."""
     for start in range(len(words) - 2):
-        if device[start] and words[start + 1].text in ("for", "that", "which"):
+        if (device[start] or powers[start] > 1) and words[start + 1].text in ("for", "that", "which"):
             ends = range(start + 3, min(start + 6, len(words)) + 1)
             yield from ((start, end) for end in ends if powers[end - 1] == 1)
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from scrubline._labels import NO_INSTRUMENT, name_key
 from scrubline._questions.parsing import Reading, read
-from scrubline._questions.query import ABOUT_PICTURE, Kind, Query
+from scrubline._questions.query import ABOUT_PICTURE, Kind, Query, place_name
 from scrubline._questions.types import FrameReader
 from scrubline._questions.vocabulary import DEVICE_WORDS, SYNONYMS, Cue
-from scrubline._questions.words import cues_of, listed_cue, plain_words
+from scrubline._questions.words import cues_of, listed_cue, place_of, plain_words
 
 # Some sets name their instruments only in questions.
 _NAMING_FORMS = re.compile(
@@ -122,6 +122,17 @@ def _named_by_form(question: str) -> str | None:
     if words[0] == "the":
         return name[4:] if words[-1] in _INSTRUMENT_WORDS else None
     return name
+
+
+def asks_which_instrument(question: str) -> bool:
+    """Whether a trained question asks which instrument is in the picture, or at a place in it."""
+    return _kind(read(question)) in (Kind.WHICH, Kind.IN_VIEW)
+
+
+def place_named(text: str) -> str | None:
+    """The place in the picture that a text names, spelt like `top-left` or `centre`."""
+    place = place_of(cues_of(text))
+    return place_name(place) if place else None
 
 
 def instruments_named(questions: Iterable[str], answers: Mapping[str, str]) -> dict[str, str | None]:

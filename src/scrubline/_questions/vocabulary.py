@@ -107,7 +107,8 @@ _ENTRIES = {
         at_what/which_point/moment jump/go/skip_to take_me_to how_soon/early/late""",
     Cue.HOW_LONG: """how_long duration length how_much_time how_many_minutes/seconds/hours/mins/secs total_time
         time_spent/taken amount_of_time how_fast/quickly/quick/slow runtime running/operating/operative_time""",
-    Cue.HOW_MANY: "how_many/much howmany number count tally quantity amount num nr nb qty no_of enumerate headcount",
+    Cue.HOW_MANY: """how_many/much howmany number count tally quantity amount num nr nb qty no_of total_of enumerate
+        headcount""",
     Cue.HOW_OFTEN: "how_often/frequently how_many_times/occurrences/runs number_of_times occurrence frequency",
     Cue.SHARE: "percent percentage per_cent fraction proportion share how_much_of",
     Cue.HOW: "how",
@@ -119,12 +120,13 @@ _ENTRIES = {
     Cue.ACTIVITY: "activity action doing going_on up_to manoeuvre maneuver working_on busy_with underway under_way",
     Cue.ACTIVITY | Cue.HAPPEN: "happening being_done/performed/carried taking_place",
     Cue.PART | Cue.REGION: "part portion section segment bit",
+    Cue.REGION | Cue.PICTURE: "part/portion/section/bit_of_the/this_screen/image/picture/frame/view/field",
     Cue.PART: "chapter",
-    Cue.PROGRESS: """where_are_we/they where_we/they_are where_am_i how_far progress what/which_point_of/in
-        where_is_the_surgeon_in/at/up where_have_we at_what/which_point_in/of""",
+    Cue.PROGRESS: """where_are_we/they where_we/they_are where_am_i how_far progress what/which_point/moment_of/in
+        where_is_the_surgeon_in/at/up where_have_we at/in_what/which_point/moment_in/of""",
     Cue.OPERATION: "operation procedure surgery case op video recording footage intervention",
     Cue.OPERATION | Cue.LIST: "timeline",
-    Cue.TOOL: "instrument tool device implement utensil instr apparatus gadget",
+    Cue.TOOL: "instrument tool device implement utensil instr apparatus gadget instrument/tool_who",
     Cue.TOOL | Cue.TOOLS: "instruments tools devices implements utensils instrumentation equipment hardware gear kit",
     Cue.THING: "thing object item something anything thingy",
     Cue.REGION: "quadrant corner side region area zone sector half quarter place edge",
@@ -182,6 +184,8 @@ _ENTRIES = {
     Cue.DOWN: "down low below beneath underneath",
     Cue.NONE: """
         i/we_cant/cannot/dont/didnt/couldnt/left/missed/forgot/forget/keep im/am_not not_sure/certain dont_mind
+        cant/cannot/couldnt_see/find/spot/tell/make/locate not_able_to should_it/that/this_be should_i_call/label/write
+        my_registrar/consultant/attending/supervisor/resident/trainer/tutor/colleague/boss/teacher/mentor
         no_idea all_right in_total for_me left_off quick_question a_second/sec/moment/minute
         one_second/sec/more/thing if_any/possible a_bit in_order_to what_about how_about kind/sort/type_of thank_you
         good_morning/afternoon/evening best_guess/describes/matches/fits would_you_say at_once same_time you_know
@@ -251,8 +255,8 @@ PHRASES |= {(noun, "left"): Cue.REMAIN | Cue.STEP | Cue.STEPS for noun in ("step
 
 _SYNONYMS = {
     "scissors": "shears endoshears metzenbaum metz snips",
-    "bag": "pouch sack sac endobag endocatch endopouch",
-    "irrigator": "irrigation suction sucker aspirator",
+    "bag": "pouch sack sac endobag endocatch endopouch retriever baggie",
+    "irrigator": "irrigation suction sucker aspirator wash washer flush rinse lavage",
     "suction": "sucker aspirator",
     "clipper": "applier applicator clipapplier ligaclip",
     "applier": "applicator clipper",

@@ -14,8 +14,13 @@ from scrubline._questions.vocabulary import PHRASES, PLACE, Cue
 _PIECE = re.compile(
     r"""(?P<quoted>"[^"]*"|“[^“”]*”)|(?P<word>\d+(?:[:.]\d+)*|[^\W\d_]+|[#%])|(?P<stop>[.,;:?!()—–]|\s-+\s)"""
 )
-_ABBREVIATION = re.compile(r"\b(no(?=\.\s*of\b)|nr|num|approx|instr|pos|loc|rt|lt|vs)\.", re.IGNORECASE)
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+# An abbreviation's stop ends no clause, and a prefix belongs to its word.
+_CLOSED_UP = re.compile(
+    r"\b((?:no(?=\.\s*of\b)|nr|num|approx|instr|pos|loc|rt|lt|vs)(?=\.)|(?:bi|mono|endo)(?=[- ][a-z]))[-. ]",
+    re.IGNORECASE,
+)
+_TAG = re.compile(r", ?(?:right|yes|no|correct) ?\?", re.IGNORECASE)
+_HUMP = re.compile(r"(?<=[a-z]{2})(?<![Ee]ndo)(?=[A-Z][a-z])")
 _SIGNS = {"#": "number", "%": "percent"}
 _CLAUSE_OPENERS = frozenset({"because", "but", "although"})
 _SINGLE_WORDS = {phrase[0]: cue for phrase, cue in PHRASES.items() if len(phrase) == 1}
@@ -58,7 +63,7 @@ def split_words(text: str, quotable: Collection[str] = ()) -> list[Word]:
 
     # "What's" reads as "whats", "o'clock" as "oclock".
     text = re.sub(r"(?<=[^\W\d])['’`´](?=[^\W\d])", "", unicodedata.normalize("NFKC", text))
-    add(_ABBREVIATION.sub(r"\1", text))
+    add(_TAG.sub("?", _CLOSED_UP.sub(r"\1", text)))
     return words
 
 

@@ -47,7 +47,7 @@ class Collection:
     steps: tuple[str, ...]
     instruments: tuple[str, ...]
     problems: Mapping[str, str]
-    """Why the table of `steps`, `instruments` or `cases` could not be read."""
+    """Why the table of `steps`, `instruments` or `cases`, or `published` labels, could not be read."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -133,6 +133,8 @@ class Catalogue:
 
     def _collect(self, entries: list[Entry]) -> Collection:
         folder, problems = self.workspace.folder, {}
+        if unread := self._elsewhere[1].problems.messages:
+            problems["published"] = "\n".join(unread)
         listed: dict[str, Sequence[str]] = {"steps": self._published_order(), "instruments": ()}
         for kind, read in (("steps", read_step_order), ("instruments", _read_instrument_list)):
             try:

@@ -60,7 +60,7 @@ class MediaIndex:
         if key not in self._known:
             try:
                 self._known[key] = self._probe(recording)
-            except ScrublineError as error:
+            except (ScrublineError, OSError) as error:
                 self._known[key] = Media(problem=str(error))
         return self._known[key]
 

@@ -6,18 +6,19 @@ from typing import Any
 
 from scrubline._reports import Catalogue, Collection, Entry, Workspace
 
+_CARD_FORMAT = 1
 _RATES = (0.1, 0.25, 0.5, 1.0, 2.0)
 
 
 def read_card(workspace: Workspace, part: str) -> dict[str, Any] | None:
-    """Empty if it is damaged: loading the model then says how."""
+    """Empty if it is damaged or of a later format: loading the model then says which."""
     if (path := workspace.model_card(part)) is None:
         return None
     try:
         card = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
-    return card if isinstance(card, dict) else {}
+    return card if isinstance(card, dict) and card.get("format_version") == _CARD_FORMAT else {}
 
 
 def describe_models(catalogue: Catalogue, collection: Collection, usual_fps: float) -> dict[str, object]:
@@ -41,13 +42,14 @@ def describe_models(catalogue: Catalogue, collection: Collection, usual_fps: flo
 def _describe_steps(card: dict[str, Any], entries: Sequence[Entry]) -> dict[str, object]:
     learnt = {one["name"]: [tuple(row[:2]) for row in one["labels"]] for one in card.get("trained_on", ())}
     held_out = (card.get("held_out") or {}).get("recordings", ())
+    steps = card.get("steps", ())
     changed = [
         entry
         for entry in entries
         if entry.labels
         and entry.name not in held_out
-        and learnt.get(entry.name) != [(s.start, s.end) for s in entry.labels.segments if s.step in card["steps"]]
-    ] if card else []  # fmt: skip
+        and learnt.get(entry.name) != [(run.start, run.end) for run in entry.labels.segments if run.step in steps]
+    ]
     return {
         "trained_on": len(learnt),
         "new_labels": len(changed),
@@ -72,9 +74,8 @@ def _next_to_label(catalogue: Catalogue, entries: Sequence[Entry]) -> dict[str, 
         if not entry.labels and "steps" not in entry.problems and (media := lengths[entry.id]) and not media.problem
     }
     if predicted := [(entry.prediction.confidence, key) for key, (entry, _) in waiting.items() if entry.prediction]:
-        confidence, key = min(predicted)
-        sureness = "The model is least sure of it" if len(predicted) > 1 else "It is the only prediction left to check"
-        reason = f"{sureness} (confidence {confidence:.0%})."
+        _, key = min(predicted)
+        reason = "The model is least sure of it." if len(predicted) > 1 else "It is the only prediction left to check."
     elif waiting:
         key = min(waiting, key=lambda key: waiting[key][1])
         reason = "It is the shortest without labels." if len(waiting) > 1 else "It is the only one without labels."

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scrubline._errors import ScrublineError, warn
 from scrubline._options import DEFAULT_READING, DEFAULT_TRAINING, ReadOptions, TrainingOptions
+from scrubline._progress import reporting_to
 from scrubline._reports import Workspace
 
 USUAL_PORT = 8765
@@ -50,7 +51,8 @@ def serve(
         config = uvicorn.Config(
             app, log_level="error", proxy_headers=False, ws="none", server_header=False, timeout_graceful_shutdown=2
         )
-        with suppress(KeyboardInterrupt):
+        # The page shows progress itself, and requests in several threads would fight over the terminal's bars.
+        with suppress(KeyboardInterrupt), reporting_to(lambda *_: None):
             uvicorn.Server(config).run([listener])
 
 

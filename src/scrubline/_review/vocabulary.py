@@ -11,7 +11,7 @@ from scrubline._labels.limits import MAX_STEPS
 from scrubline._labels.names import clean_name, respelt
 from scrubline._reports import Collection, Entry, Workspace
 from scrubline._reports.predictions import StoredPrediction, save_prediction
-from scrubline._review.editing import is_editable, require_editable, respelt_rows
+from scrubline._review.editing import require_editable, respelt_rows
 from scrubline._review.models import read_card
 from scrubline._review.tracks import TRACKS
 from scrubline._review.versions import replace_keeping_version
@@ -75,7 +75,7 @@ class Vocabulary:
         for path, content in files.items():
             replace_keeping_version(path, content)
         for entry in self._collection.entries:
-            if entry.prediction and self._predicts(entry.prediction, old) and is_editable(entry.prediction.path):
+            if entry.prediction and self._predicts(entry.prediction, old):
                 self._rename_in_prediction(entry, entry.prediction, old, new)
         # Last, so that after an interruption the old name is still listed, and can be renamed again.
         self._names = list(dict.fromkeys(new if name == old else name for name in self._names))

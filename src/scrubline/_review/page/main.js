@@ -28,7 +28,8 @@ async function showView() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.dataset.view === name ? "page" : null;
   }
-  root.ariaBusy = "true";
+  // The view that is being left must not take an edit that was meant for the next one.
+  Object.assign(root, { ariaBusy: "true", inert: true });
   let view;
   try {
     folder ??= await openFolder();
@@ -40,8 +41,7 @@ async function showView() {
   if (signal.aborted) return;
   document.title = `${view.title} · Scrubline`;
   root.replaceChildren(view.element);
-  root.ariaBusy = null;
-  root.scrollTop = 0;
+  Object.assign(root, { ariaBusy: null, inert: false, scrollTop: 0 });
 }
 
 async function openFolder() {

@@ -79,9 +79,8 @@ export function jumpToUncertain({ player, data }) {
   toast(`Uncertain stretch ${index + 1} of ${stretches.length}, until ${clock(stretches[index][1])}`);
 }
 
-export async function copyLink({ id, player }) {
-  const address = `${location.origin}/#/case/${id}?t=${Number(player.time.toFixed(2))}`;
-  history.replaceState(null, "", address);
+export async function copyLink({ address: hash, player }) {
+  const address = `${location.origin}/${hash}`;
   try {
     await navigator.clipboard.writeText(address);
     toast(`Copied a link to ${clock(player.time)}`);

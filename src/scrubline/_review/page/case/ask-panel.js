@@ -2,7 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { button, fill, form, h } from "../lib/dom.js";
-import { clock, percent } from "../lib/format.js";
+import { clock, sureness } from "../lib/format.js";
 import { jobProgress } from "../lib/job-status.js";
 import { jobs } from "../lib/jobs.js";
 import { saveAll } from "../lib/saving.js";
@@ -30,8 +30,9 @@ export function askPanel(session) {
     const reply = h("div.stack", h("p.muted", "Thinking…"));
     const moment = button(clock(at), () => player.seek(at), { class: "link" });
     answers.prepend(h("article.answer.stack", h("p.row.muted", h("span.grow", question), moment), reply));
+    field.scrollIntoView({ block: "nearest" });
     try {
-      fill(reply, answerParts(await answerTo(question, at, reply)));
+      fill(reply, answerParts(question, await answerTo(question, at, reply)));
     } catch (error) {
       fill(reply, h("p.error.lines", error.message));
     }
@@ -48,7 +49,8 @@ export function askPanel(session) {
     return answerTo(question, at, waiting);
   }
 
-  function answerParts({ answer, reason, confidence, evidence, basis, source, suggestions: instead, understood_as: understood }) {
+  function answerParts(question, reply) {
+    const { answer, reason, confidence, evidence, basis, source, suggestions: instead, understood_as: understood } = reply;
     if (answer === null) return [h("p", reason), instead.length > 0 && h("div.chips", instead.map(chip))];
     const origin = source === "frame" && basis !== "labels" ? "From the picture" : basis === "labels" ? "From your labels" : "From the prediction";
     const frame = (time) =>
@@ -61,9 +63,9 @@ export function askPanel(session) {
       h(
         "p.row.wrap.caption",
         origin,
-        confidence !== null && basis !== "labels" && [h("meter", { value: confidence, ariaLabel: "Confidence" }), `${percent(confidence)} sure`],
+        confidence !== null && basis !== "labels" && [h("meter", { value: confidence, ariaLabel: "Confidence" }), sureness(confidence)],
       ),
-      understood && h("p.caption", `Understood as: ${understood}`),
+      understood && understood.toLowerCase() !== question.toLowerCase() && h("p.caption", `Understood as: ${understood}`),
       evidence.length > 0 && h("div.evidence", evidence.slice(0, MOST_EVIDENCE).map(frame)),
     ];
   }

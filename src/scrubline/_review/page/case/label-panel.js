@@ -17,7 +17,7 @@ const WORDS = {
     noun: "step",
     nothing: "No step",
     first: "Name the steps of this operation, in their usual order.",
-    hint: "Play, and press a step's key when it begins.",
+    hint: "Play, and press a step's key when it begins. It lasts until you start another, or press X.",
   },
   instruments: {
     noun: "instrument",
@@ -82,7 +82,7 @@ export function labelPanel(session) {
 function noticeOf(session, words) {
   const { kind } = session;
   if (session.obstacle(kind)) return h("p.notice.lines", session.obstacle(kind));
-  if (!session.showsPrediction(kind)) return h("p.muted", session.palettes[kind].names.length ? words.hint : words.first);
+  if (!session.showsPrediction(kind)) return h("p.muted", hintOf(session, words));
   const decline = () => session.update({ declined: new Set([...session.declined, kind]) });
   return h(
     "div.notice.stack",
@@ -91,10 +91,15 @@ function noticeOf(session, words) {
   );
 }
 
+function hintOf({ kind, palettes, data }, words) {
+  if (!palettes[kind].names.length) return words.first;
+  if (kind !== "steps" || !data.proposals?.length) return words.hint;
+  return `The picture changes in ${count(data.proposals.length, "place")}, dotted below. Press ] for the next, then a step's key.`;
+}
+
 async function propose(session) {
   const job = await jobs.run(`cases/${session.id}/propose`);
   if (job.state !== "done" || session.signal.aborted) return;
   await session.refresh();
-  const found = session.data.proposals.length;
-  toast(found ? `The picture changes in ${count(found, "place")}. Press ] to go to the next, then a step's key.` : "No clear changes were found.");
+  if (!session.data.proposals?.length) toast("No clear changes were found.");
 }

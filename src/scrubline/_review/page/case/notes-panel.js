@@ -36,7 +36,7 @@ export function notesPanel(session) {
     const shown = button(text, startEditing, { class: "plain grow lines", title: "Click to edit" });
     function startEditing() {
       const editor = h("input.grow", { value: text, ariaLabel: "Edit note", maxLength: MAX_NOTE_LENGTH });
-      editor.onkeydown = ({ key }) => key === "Enter" && editor.blur();
+      editor.addEventListener("keydown", ({ key }) => key === "Enter" && editor.blur());
       editor.onblur = () => {
         editor.onblur = null;
         const edited = editor.value.trim();

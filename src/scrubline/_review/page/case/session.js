@@ -55,11 +55,16 @@ export class Session extends EventTarget {
     await saveAll();
     const edits = this.#edits;
     const data = await get(`cases/${this.id}`);
+    // Nothing is redrawn without need: that would swallow the very click that brought the window to the front.
+    const besidesTracks = (described) => JSON.stringify({ ...described, tracks: null });
+    const changed = besidesTracks(data) !== besidesTracks(this.data);
     this.#take(data);
     for (const [name, track] of Object.entries(this.tracks)) {
-      if (track.state === "saved" && edits === this.#edits) track.adopt(data.tracks[name]);
+      const found = data.tracks[name];
+      const differs = changed || found.revision !== track.revision || found.editable !== track.editable;
+      if (differs && track.state === "saved" && edits === this.#edits) track.adopt(found);
     }
-    this.update();
+    if (changed) this.update();
   }
 
   #take(data) {
@@ -67,6 +72,11 @@ export class Session extends EventTarget {
     this.data = data;
     this.palettes = { steps: new Palette(steps, colours), instruments: new Palette(instruments, colours.toReversed()) };
     this.medians = new Map(data.medians.map(([step, seconds, cases]) => [step, { seconds, cases }]));
+  }
+
+  /** The link to this moment, rounded up so that it stays in its frame and its step. */
+  get address() {
+    return `#/case/${this.id}?t=${Math.max(0, Math.ceil((this.player.time - SAME_TIME_SECONDS) * 100) / 100)}`;
   }
 
   get labelling() {

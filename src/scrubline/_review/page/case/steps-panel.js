@@ -1,7 +1,7 @@
 // The steps in order, with how long each took.
 
 import { button, fill, h, iconButton, swatch } from "../lib/dom.js";
-import { clock, count, percent, span } from "../lib/format.js";
+import { clock, count, span, sureness } from "../lib/format.js";
 import { jobProgress } from "../lib/job-status.js";
 import { jobs } from "../lib/jobs.js";
 import { accept, exportClip } from "./actions.js";
@@ -68,15 +68,12 @@ function segmentItem(session, row, isOnlyRun) {
   const [start, end, step, confidence] = row;
   const palette = session.palettes.steps;
   const median = isOnlyRun && session.medians.get(step);
-  const details = [
-    `from ${clock(start)}`,
-    median && `median ${span(median.seconds)} of ${count(median.cases, "other")}`,
-    confidence != null && `${percent(confidence)} sure`,
-  ];
+  const details = [`from ${clock(start)}`, confidence != null && sureness(confidence)];
+  const usual = median && h("small.muted", { title: `Of ${count(median.cases, "other case")}` }, `median ${span(median.seconds)}`);
   const summary = [
     swatch(palette.colour(step)),
     h("span.grow", h("span.name", `${palette.number(step)}. ${step}`), h("small.muted", details.filter(Boolean).join(" · "))),
-    h("span.time", span(end - start)),
+    h("span.time", span(end - start), usual),
   ];
   return h(
     "li.row",

@@ -15,6 +15,7 @@ import { stepsPanel } from "./steps-panel.js";
 import { caseRibbon } from "./timeline.js";
 
 const PANELS = { steps: stepsPanel, label: labelPanel, ask: askPanel, notes: notesPanel };
+const ADDRESS_MILLISECONDS = 1000;
 const JOBS_THAT_PREDICT = ["analyse", "train-steps"];
 
 export async function caseView({ id, query, signal }) {
@@ -34,11 +35,24 @@ export async function caseView({ id, query, signal }) {
   );
   listenForKeys({ session, ribbon, openPanel });
   session.player.seek(parseClock(query.get("t") ?? "") || 0);
+  keepAddress(session);
 
   jobs.addEventListener("finished", ({ detail }) => JOBS_THAT_PREDICT.includes(detail.kind) && session.refresh(), { signal });
   // On coming back from a spreadsheet or another tab. If the server is gone, the next save will say so.
   addEventListener("focus", () => session.refresh().catch(() => {}), { signal });
   return { title: data.name, element };
+}
+
+/** Reloading, or coming back, then finds the same moment and the same panel. */
+function keepAddress(session) {
+  const write = () => {
+    const address = `${session.address}&panel=${session.panel}`;
+    const isOpen = location.hash.startsWith(`#/case/${session.id}`);
+    if (isOpen && !session.player.playing && location.hash !== address) history.replaceState(null, "", address);
+  };
+  // Not at every seek, since browsers limit how often the address may change.
+  const timer = setInterval(write, ADDRESS_MILLISECONDS);
+  session.signal.addEventListener("abort", () => clearInterval(timer));
 }
 
 function heading(session) {

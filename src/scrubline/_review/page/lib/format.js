@@ -2,6 +2,8 @@
 
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Rounding must not make a model certain. */
+export const sureness = (confidence) => `${percent(Math.min(confidence, 0.99))} sure`;
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -7,9 +7,10 @@ let hiding;
 
 export function toast(message, kind = "info") {
   const element = document.querySelector("#toast");
-  element.replaceChildren(h("p", { class: kind }, message));
+  const text = h("p", { class: kind }, message);
+  element.replaceChildren(text);
   clearTimeout(hiding);
-  hiding = setTimeout(() => element.replaceChildren(), TOAST_MILLISECONDS[kind]);
+  hiding = setTimeout(() => (text.hidden = true), TOAST_MILLISECONDS[kind]);
 }
 
 export function openDialog(title, ...content) {

@@ -7,14 +7,16 @@ const MEASURING_MILLISECONDS = 700;
 
 /** Calls `render` with the library: once before it resolves, and again whenever that may have changed. */
 export async function watchLibrary(render, signal) {
-  let timer;
+  let timer, shown;
   let latest = 0;
   async function load() {
     clearTimeout(timer);
     const number = ++latest;
     const library = await get("library");
     if (signal.aborted || number !== latest) return;
-    render(library);
+    // Redrawing would swallow the very click that brought the window to the front.
+    if (JSON.stringify(library) !== shown) render(library);
+    shown = JSON.stringify(library);
     if (library.measuring) timer = setTimeout(load, MEASURING_MILLISECONDS);
   }
   signal.addEventListener("abort", () => clearTimeout(timer));

@@ -1,7 +1,7 @@
 // Every recording in the folder.
 
 import { button, fill, h, swatch, switcher } from "../lib/dom.js";
-import { capitalised, count, percent, span } from "../lib/format.js";
+import { capitalised, count, percent, span, sureness } from "../lib/format.js";
 import { Palette } from "../lib/palette.js";
 import { reportButtons } from "../lib/reports.js";
 import { advice } from "./advice.js";
@@ -112,7 +112,9 @@ function caseRow(item, columns, palette) {
   const href = `#/case/${item.id}`;
   const labelled = item.steps.reduce((sum, [start, end]) => sum + end - start, 0) / item.duration;
   const picture = { src: `api/cases/${item.id}/thumbnail?v=${item.pictures}`, alt: "", loading: "lazy", onerror: (e) => e.target.remove() };
-  const open = ({ target }) => !target.closest("a") && !getSelection().toString() && location.assign(href);
+  const open = ({ target }) => {
+    if (!target.closest("a") && !getSelection().toString()) location.assign(href);
+  };
   return h(
     "tr",
     { onclick: open },
@@ -121,7 +123,7 @@ function caseRow(item, columns, palette) {
     h(
       "td",
       h("span.badge", { class: item.status }, capitalised(item.status)),
-      item.confidence !== null && h("small.muted", `${percent(item.confidence)} sure`),
+      item.confidence !== null && h("small.muted", sureness(item.confidence)),
       item.status === "confirmed" && labelled < MOSTLY_LABELLED && h("small.muted", `${percent(labelled)} labelled`),
     ),
     h("td.time", item.duration === null ? "–" : span(item.duration)),

@@ -38,7 +38,8 @@ BROWSER_FLAGS = [
 TIME_TO_ROWS = """
 window.shown = new Promise((resolve) => {
   new MutationObserver(() => {
-    if (document.querySelector(".library tbody tr")) requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    if (!document.querySelector(".library tbody tr")) return;
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
   }).observe(document, { childList: true, subtree: true });
 });
 """

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from PIL import Image
+from videos import write_numbered
 
 from scrubline._datasets import load_dataset
-from videos import write_numbered
 
 MARKUP = "<script>alert(1)<script>"
 CUTS = {"a": 2, "b": 3, "c": 5, "d": 9}

@@ -2,10 +2,12 @@
 
 import multiprocessing
 import signal
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
+from videos import write_numbered
 
 from scrubline import TrainingOptions, train_steps
 from scrubline._reports import workspace
@@ -13,7 +15,6 @@ from scrubline._reports.predictions import uncertain_stretches
 from scrubline._review import analyse_folder
 from scrubline._review.boundaries import change_points
 from scrubline._review.jobs import Job
-from videos import write_numbered
 
 
 @pytest.fixture
@@ -35,13 +36,13 @@ def test_a_read_only_folder_trains_analyses_and_answers(folder, operation, conne
     before = sorted(folder.rglob("*"))
     # Permissions do not bind the root user, as whom tests often run.
     monkeypatch.setattr(workspace, "is_writable", lambda path: not path.is_relative_to(folder))
-    client = connect(training=training)
+    client = connect(training=replace(training, max_steps=40))
 
     assert client.run("/api/train/answers", fps=1)["state"] == "done"
     job = client.run("/api/train/steps", fps=1)
     assert job["state"] == "done"
     assert any("broken.mp4" in warning for warning in job["warnings"])
-    assert client.case("c")["prediction"]["instruments"]
+    assert [use[2] for use in client.case("c")["prediction"]["instruments"]] == ["hook"]
     library = client.library()
     assert [case["status"] for case in library["cases"]] == ["confirmed", "confirmed", "unlabelled", "predicted"]
     assert library["models"]["steps"]["scores"]["recordings"] == ["a", "b"]

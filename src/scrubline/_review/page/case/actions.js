@@ -57,7 +57,11 @@ export function togglePrivate(session) {
   const { rows } = session.tracks.private;
   const time = session.snap(session.player.time, rows.flat());
   if (session.edit("private", () => edits.togglePrivate(rows, time, session.duration))) {
-    toast(rows.some(edits.covers(time)) ? `Private until ${clock(time)}.` : `Private from ${clock(time)}. Press P again where it ends.`);
+    toast(
+      rows.some(edits.covers(time))
+        ? `Private until ${clock(time)}.`
+        : `Private from ${clock(time)}. Press P again where it ends.`,
+    );
   }
 }
 

@@ -9,11 +9,18 @@ import { saveAll } from "../lib/saving.js";
 
 const SETTLE_MILLISECONDS = 400;
 const MOST_EVIDENCE = 8;
+const MOST_ALTERNATIVES = 4;
 
 export function askPanel(session) {
   const { player } = session;
-  const field = h("input.grow", { ariaLabel: "Question", placeholder: "Ask about this moment", maxLength: 500, autocomplete: "off" });
-  const [suggestions, answers] = [h("div.chips", { role: "group", ariaLabel: "Suggested questions" }), h("div.stack", { ariaLive: "polite" })];
+  const field = h("input.grow", {
+    ariaLabel: "Question",
+    placeholder: "Ask about this moment",
+    maxLength: 500,
+    autocomplete: "off",
+  });
+  const suggestions = h("div.chips", { role: "group", ariaLabel: "Suggested questions" });
+  const answers = h("div.stack", { ariaLive: "polite" });
   const chip = (question) => button(question, () => ask(question), { class: "chip" });
   let settling, suggested;
 
@@ -23,7 +30,12 @@ export function askPanel(session) {
     const questions = await get(`cases/${session.id}/suggestions?at=${player.time}`);
     if (String(questions) === suggested) return;
     suggested = String(questions);
-    fill(suggestions, questions.length ? questions.map(chip) : h("p.muted", "Questions are answered from the steps. Label or analyse this recording first."));
+    fill(
+      suggestions,
+      questions.length
+        ? questions.map(chip)
+        : h("p.muted", "Questions are answered from the steps. Label or analyse this recording first."),
+    );
   }
 
   async function ask(question, at = player.time) {
@@ -50,24 +62,29 @@ export function askPanel(session) {
   }
 
   function answerParts(question, reply) {
-    const { answer, reason, confidence, evidence, basis, source, suggestions: instead, understood_as: understood } = reply;
-    if (answer === null) return [h("p", reason), instead.length > 0 && h("div.chips", instead.map(chip))];
-    const origin = source === "frame" && basis !== "labels" ? "From the picture" : basis === "labels" ? "From your labels" : "From the prediction";
-    const frame = (time) =>
-      button([h("img", { src: `api/cases/${session.id}/frame?at=${time}`, alt: "" }), clock(time)], () => player.seek(time), {
-        class: "plain",
-        ariaLabel: `Go to ${clock(time)}`,
-      });
+    const { answer, reason, confidence, evidence, basis, source } = reply;
+    const { suggestions: instead, understood_as: understood } = reply;
+    if (answer === null) return [h("p", reason), h("div.chips", instead.slice(0, MOST_ALTERNATIVES).map(chip))];
+    const modelled = source === "frame" ? "From the picture" : "From the prediction";
+    const origin = basis === "labels" ? "From your labels" : modelled;
     return [
       h("p.verdict", answer),
       h(
         "p.row.wrap.caption",
         origin,
-        confidence !== null && basis !== "labels" && [h("meter", { value: confidence, ariaLabel: "Confidence" }), sureness(confidence)],
+        confidence !== null && basis !== "labels" &&
+          [h("meter", { value: confidence, ariaLabel: "Confidence" }), sureness(confidence)],
       ),
-      understood && understood.toLowerCase() !== question.toLowerCase() && h("p.caption", `Understood as: ${understood}`),
-      evidence.length > 0 && h("div.evidence", evidence.slice(0, MOST_EVIDENCE).map(frame)),
+      understood && understood.toLowerCase() !== question.toLowerCase() &&
+        h("p.caption", `Understood as: ${understood}`),
+      evidence.length > 0 && h("div.evidence", evidence.slice(0, MOST_EVIDENCE).map(evidenceFrame)),
     ];
+  }
+
+  function evidenceFrame(time) {
+    const picture = h("img", { src: `api/cases/${session.id}/frame?at=${time}`, alt: "" });
+    const properties = { class: "plain", ariaLabel: `Go to ${clock(time)}` };
+    return button([picture, clock(time)], () => player.seek(time), properties);
   }
 
   function submit() {

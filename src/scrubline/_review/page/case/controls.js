@@ -29,7 +29,8 @@ export function controls(session, ribbon) {
   const privacy = h("span.badge.caution.on-video", { hidden: true }, "Private: blanked in clips and reports");
   const sound = iconButton("muted", "Sound on or off", () => (player.video.muted = !player.video.muted));
   const uncertain = button(["Next uncertain", h("kbd", "U")], () => jumpToUncertain(session));
-  const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : player.element.requestFullscreen());
+  const fullScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : player.element.requestFullscreen();
   player.element.append(privacy);
   player.video.onclick = () => player.toggle();
   player.video.ondblclick = fullScreen;

@@ -11,7 +11,8 @@ const sorted = (rows) => rows.filter(([start, end]) => end - start > 1e-5).sort(
 const spanning = (row, start, end) => [start, end, ...row.slice(2)];
 const earliest = (times, otherwise) => times.reduce((a, b) => Math.min(a, b), otherwise);
 const latest = (times, otherwise) => times.reduce((a, b) => Math.max(a, b), otherwise);
-const nextStart = (rows, time, duration) => earliest(rows.map(([start]) => start).filter((start) => start > time), duration);
+const nextStart = (rows, time, duration) =>
+  earliest(rows.map(([start]) => start).filter((start) => start > time), duration);
 
 export const covers = (time) => ([start, end]) => start <= time && time < end;
 
@@ -19,7 +20,7 @@ export function replaced(rows, row, ...others) {
   return sorted([...rows.filter((other) => other !== row), ...others]);
 }
 
-/** `step` runs from `time` to the next boundary, and joins neighbours of its name. Null leaves that stretch unlabelled. */
+/** `step` runs from `time` to the next boundary, and joins neighbours of its name. Null leaves a gap instead. */
 export function startStep(rows, time, step, duration) {
   const current = rows.find(covers(time));
   if (current?.[2] === step) return rows;
@@ -28,7 +29,9 @@ export function startStep(rows, time, step, duration) {
   if (step === null) return cut;
   const before = cut.find((row) => row[1] === time && row[2] === step);
   const after = cut.find((row) => row[0] === end && row[2] === step);
-  return sorted([...cut.filter((row) => row !== before && row !== after), [before?.[0] ?? time, after?.[1] ?? end, step]]);
+  return sorted(
+    [...cut.filter((row) => row !== before && row !== after), [before?.[0] ?? time, after?.[1] ?? end, step]],
+  );
 }
 
 /** Ends the rows that cover `time`. */
@@ -50,7 +53,9 @@ export function toggleInstrument(rows, time, name, duration) {
 }
 
 export function split(rows, row, time) {
-  return time > row[0] && time < row[1] ? replaced(rows, row, spanning(row, row[0], time), spanning(row, time, row[1])) : rows;
+  return time > row[0] && time < row[1]
+    ? replaced(rows, row, spanning(row, row[0], time), spanning(row, time, row[1]))
+    : rows;
 }
 
 export function following(rows, row, peers = everyRow) {

@@ -48,14 +48,21 @@ function fields(session, row) {
   return [
     h(
       "div.row",
-      select(kind === "steps" ? "Step" : "Instrument", options([...session.palettes[kind].names, row[2]]), row[2], rename),
+      select(
+        kind === "steps" ? "Step" : "Instrument",
+        options([...session.palettes[kind].names, row[2]]),
+        row[2],
+        rename,
+      ),
       timeField("start", row[0]),
       timeField("end", row[1]),
     ),
     h(
       "div.row.wrap",
       button(["Split", h("kbd", "S")], () => split(session)),
-      button(["Merge with next", h("kbd", "M")], () => merge(session), { disabled: !following(session.tracks[kind].rows, row, peers) }),
+      button(["Merge with next", h("kbd", "M")], () => merge(session), {
+        disabled: !following(session.tracks[kind].rows, row, peers),
+      }),
       button("Delete", () => remove(session)),
       kind === "instruments" && row[2] !== NO_INSTRUMENT &&
         select("Position", [[null, "No position"], ...options([...POSITIONS, row[3]])], row[3], setCell(3)),

@@ -7,18 +7,29 @@ import * as actions from "./actions.js";
 /** The key of each step or instrument, in the order of their list. */
 export const LABEL_KEYS = [..."1234567890QWERTYDGHJ"];
 
-const skip = (direction) => ({ session: { player }, shiftKey }) => player.seek(player.time + direction * (shiftKey ? 30 : 5));
+const skip = (direction) => ({ session: { player }, shiftKey }) =>
+  player.seek(player.time + direction * (shiftKey ? 30 : 5));
 const act = (action, ...rest) => ({ session }) => action(session, ...rest);
 const open = (panel) => ({ openPanel }) => openPanel(panel);
 
 const WATCHING = [
   ["Play or pause", { " ": ({ session }) => session.player.toggle() }, "Space"],
   ["Back or on by 5 s; with Shift, 30 s", { arrowleft: skip(-1), arrowright: skip(1) }, "← →"],
-  ["One frame back or on", { ",": ({ session }) => session.player.stepFrames(-1), ".": ({ session }) => session.player.stepFrames(1) }],
+  [
+    "One frame back or on",
+    { ",": ({ session }) => session.player.stepFrames(-1), ".": ({ session }) => session.player.stepFrames(1) },
+  ],
   ["Previous or next boundary", { "[": act(actions.jumpToBoundary, -1), "]": act(actions.jumpToBoundary, 1) }],
   ["Next uncertain stretch", { u: act(actions.jumpToUncertain) }],
-  ["Slower or faster", { "<": ({ session }) => session.player.changeSpeed(-1), ">": ({ session }) => session.player.changeSpeed(1) }],
-  ["Zoom the timeline, as the wheel does", { "-": ({ ribbon }) => ribbon.zoom(0.5), "+": ({ ribbon }) => ribbon.zoom(2), "=": ({ ribbon }) => ribbon.zoom(2) }, "− +"],
+  [
+    "Slower or faster",
+    { "<": ({ session }) => session.player.changeSpeed(-1), ">": ({ session }) => session.player.changeSpeed(1) },
+  ],
+  [
+    "Zoom the timeline, as the wheel does",
+    { "-": ({ ribbon }) => ribbon.zoom(0.5), "+": ({ ribbon }) => ribbon.zoom(2), "=": ({ ribbon }) => ribbon.zoom(2) },
+    "− +",
+  ],
   ["Copy a link to this moment", { c: act(actions.copyLink) }],
   ["Ask a question", { "/": open("ask") }],
   ["Write a note", { n: open("notes") }],
@@ -34,7 +45,10 @@ const LABELLING = [
   ["Merge it with the next", { m: act(actions.merge) }],
   ["Delete it", { delete: act(actions.remove), backspace: act(actions.remove) }, "Delete"],
   ["Accept the prediction", { a: act(actions.accept) }],
-  ["Switch between steps and instruments", { i: ({ session }) => session.update({ kind: session.kind === "steps" ? "instruments" : "steps" }) }],
+  [
+    "Switch between steps and instruments",
+    { i: ({ session }) => session.update({ kind: session.kind === "steps" ? "instruments" : "steps" }) },
+  ],
   ["Undo; with Shift, redo", {}, "Ctrl+Z"],
 ];
 const REPEATING = new Set(["arrowleft", "arrowright", ",", ".", "[", "]", "+", "=", "-"]);

@@ -52,12 +52,29 @@ export function labelPanel(session) {
     const [palette, words] = [session.palettes[kind], WORDS[kind]];
     const disabled = Boolean(session.obstacle(kind));
     const keyButton = (key, colour, text, onclick) =>
-      button([h("kbd", key ?? " "), swatch(colour), h("span.clipped", text)], onclick, { class: "plain", title: text, disabled });
-    keyButtons = new Map(palette.names.map((name, i) => [name, keyButton(LABEL_KEYS[i], palette.colour(name), name, () => label(session, name))]));
-    if (keyButtons.size) keyButtons.set(kind === "steps" ? null : NO_INSTRUMENT, keyButton("X", "transparent", words.nothing, () => labelNothing(session)));
+      button([h("kbd", key ?? " "), swatch(colour), h("span.clipped", text)], onclick, {
+        class: "plain",
+        title: text,
+        disabled,
+      });
+    keyButtons = new Map(
+      palette.names.map(
+        (name, i) => [name, keyButton(LABEL_KEYS[i], palette.colour(name), name, () => label(session, name))],
+      ),
+    );
+    if (keyButtons.size) {
+      keyButtons.set(
+        kind === "steps" ? null : NO_INSTRUMENT,
+        keyButton("X", "transparent", words.nothing, () => labelNothing(session)),
+      );
+    }
     fill(
       toolbar,
-      switcher([["steps", "Steps"], ["instruments", "Instruments"]], kind, (chosen) => session.update({ kind: chosen })),
+      switcher(
+        [["steps", "Steps"], ["instruments", "Instruments"]],
+        kind,
+        (chosen) => session.update({ kind: chosen }),
+      ),
       h("span.grow"),
       iconButton("undo", "Undo", () => session.undo(), { disabled: !session.undoable.length }),
       iconButton("redo", "Redo", () => session.redo(), { disabled: !session.redoable.length }),
@@ -68,15 +85,27 @@ export function labelPanel(session) {
     adding.hidden = disabled;
     fill(
       tools,
-      palette.names.length > 0 && button(`Edit ${kind}…`, () => editVocabulary(session, kind), { class: "quiet", disabled }),
-      kind === "steps" && button("Propose boundaries", () => propose(session), { class: "quiet", title: "Mark where the picture changes for good" }),
+      palette.names.length > 0 &&
+        button(`Edit ${kind}…`, () => editVocabulary(session, kind), { class: "quiet", disabled }),
+      kind === "steps" &&
+        button("Propose boundaries", () => propose(session), {
+          class: "quiet",
+          title: "Mark where the picture changes for good",
+        }),
       button("Earlier versions…", () => showVersions(session, kind), { class: "quiet" }),
     );
     markRunning();
   });
   session.player.addEventListener("time", markRunning);
   const progress = jobProgress(() => jobs.running("propose", session.id), session.signal);
-  return { element: h("div.stack.labelling", toolbar, h("div.stack.scrolls", notice, keys, adding, progress, tools), inspector(session)) };
+  return {
+    element: h(
+      "div.stack.labelling",
+      toolbar,
+      h("div.stack.scrolls", notice, keys, adding, progress, tools),
+      inspector(session),
+    ),
+  };
 }
 
 function noticeOf(session, words) {
@@ -87,14 +116,19 @@ function noticeOf(session, words) {
   return h(
     "div.notice.stack",
     h("p", "This is a prediction. Once you accept it, it is yours to correct, and models learn from it."),
-    h("div.row", button("Accept and correct", () => accept(session), { class: "primary" }), button("Start from scratch", decline)),
+    h(
+      "div.row",
+      button("Accept and correct", () => accept(session), { class: "primary" }),
+      button("Start from scratch", decline),
+    ),
   );
 }
 
 function hintOf({ kind, palettes, data }, words) {
   if (!palettes[kind].names.length) return words.first;
   if (kind !== "steps" || !data.proposals?.length) return words.hint;
-  return `The picture changes in ${count(data.proposals.length, "place")}, dotted below. Press ] for the next, then a step's key.`;
+  const places = count(data.proposals.length, "place");
+  return `The picture changes in ${places}, dotted below. Press ] for the next, then a step's key.`;
 }
 
 async function propose(session) {

@@ -17,7 +17,11 @@ export function notesPanel(session) {
   const timeLink = (time, text = clock(time)) => button(text, () => player.seek(time), { class: "link" });
   const without = (name, row) => () => session.edit(name, (rows) => rows.filter((other) => other !== row));
   const heading = (title, name) =>
-    h("div.row", h("h3.grow", title), button("Earlier versions…", () => showVersions(session, name), { class: "quiet" }));
+    h(
+      "div.row",
+      h("h3.grow", title),
+      button("Earlier versions…", () => showVersions(session, name), { class: "quiet" }),
+    );
   const obstacle = (name) => session.obstacle(name) && h("li.notice.lines", session.obstacle(name));
   /** A note belongs to the moment at which its writing began, though the video plays on. */
   let begunAt = null;
@@ -78,7 +82,10 @@ export function notesPanel(session) {
     form(addNote, field, h("button", "Add")),
     notes,
     heading("Private stretches", "private"),
-    h("p.muted", "Mark where the camera is outside the body. Those pictures are black in clips, reports and thumbnails."),
+    h(
+      "p.muted",
+      "Mark where the camera is outside the body. Those pictures are black in clips, reports and thumbnails.",
+    ),
     h("div.row", privateButton),
     stretches,
   );

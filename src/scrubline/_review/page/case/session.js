@@ -117,7 +117,9 @@ export class Session extends EventTarget {
   snap(time = this.player.time, boundaries = this.boundaries) {
     const { frameRate } = this.player;
     if (time >= this.duration) return this.duration;
-    const frameStart = Math.floor((Math.floor((time + 1e-4) * frameRate) / frameRate) * 1e6) / 1e6;
+    const frame = Math.floor((time + 1e-4) * frameRate);
+    // Files hold microseconds. Rounded up, a segment would start just after its own first frame.
+    const frameStart = Math.floor((frame / frameRate) * 1e6 + 1e-3) / 1e6;
     const boundary = boundaries.findLast((boundary) => boundary <= time + SAME_TIME_SECONDS) ?? -1;
     return boundary > frameStart - SAME_TIME_SECONDS ? boundary : frameStart;
   }

@@ -54,11 +54,21 @@ function noticeOf(session) {
   const hasModel = session.data.has_model;
   return h(
     "div.notice.stack",
-    h("p", h("strong", "No steps yet. "), hasModel ? "Let the model find them, or label them yourself." : "Label a few recordings, and a model can learn to do the rest."),
+    h(
+      "p",
+      h("strong", "No steps yet. "),
+      hasModel
+        ? "Let the model find them, or label them yourself."
+        : "Label a few recordings, and a model can learn to do the rest.",
+    ),
     h(
       "div.row",
       hasModel && button("Analyse this recording", () => jobs.run(`cases/${session.id}/analyse`), { class: "primary" }),
-      button("Label steps", () => session.update({ panel: "label", kind: "steps" }), { class: hasModel ? "" : "primary" }),
+      button(
+        "Label steps",
+        () => session.update({ panel: "label", kind: "steps" }),
+        { class: hasModel ? "" : "primary" },
+      ),
     ),
   );
 }
@@ -69,10 +79,18 @@ function segmentItem(session, row, isOnlyRun) {
   const palette = session.palettes.steps;
   const median = isOnlyRun && session.medians.get(step);
   const details = [`from ${clock(start)}`, confidence != null && sureness(confidence)];
-  const usual = median && h("small.muted", { title: `Of ${count(median.cases, "other case")}` }, `median ${span(median.seconds)}`);
+  const usual = median && h(
+    "small.muted",
+    { title: `Of ${count(median.cases, "other case")}` },
+    `median ${span(median.seconds)}`,
+  );
   const summary = [
     swatch(palette.colour(step)),
-    h("span.grow", h("span.name", `${palette.number(step)}. ${step}`), h("small.muted", details.filter(Boolean).join(" · "))),
+    h(
+      "span.grow",
+      h("span.name", `${palette.number(step)}. ${step}`),
+      h("small.muted", details.filter(Boolean).join(" · ")),
+    ),
     h("span.time", span(end - start), usual),
   ];
   return h(

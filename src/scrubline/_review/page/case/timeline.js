@@ -11,11 +11,17 @@ export function caseRibbon(session) {
   const { player } = session;
   /** The rows of one track as they would be if the drag ended now. */
   let dragged = null;
-  const rowsOf = (name) => (dragged?.name === name ? dragged.rows : name in session.palettes ? session.shown(name) : session.tracks[name].rows);
+
+  function rowsOf(name) {
+    if (dragged?.name === name) return dragged.rows;
+    return name in session.palettes ? session.shown(name) : session.tracks[name].rows;
+  }
 
   function onSeek(time, lane) {
     player.seek(time);
-    if (session.labelling && lane?.instrument && lane.instrument !== session.instrument) session.update({ instrument: lane.instrument });
+    if (session.labelling && lane?.instrument && lane.instrument !== session.instrument) {
+      session.update({ instrument: lane.instrument });
+    }
   }
 
   function onDrag({ track: name, instrument }, { row }, edge, time, finished) {
@@ -32,7 +38,10 @@ export function caseRibbon(session) {
   }
 
   const ribbon = new Ribbon({ caseId: session.id, duration: session.duration, onSeek, onDrag, signal: session.signal });
-  const render = () => ribbon.setLanes([...stepLanes(session, rowsOf), ...instrumentLanes(session, rowsOf), ...markLanes(session, rowsOf)]);
+  const render = () =>
+    ribbon.setLanes(
+      [...stepLanes(session, rowsOf), ...instrumentLanes(session, rowsOf), ...markLanes(session, rowsOf)],
+    );
   session.watch(render);
   player.addEventListener("time", () => ribbon.setTime(player.time));
   return ribbon;
@@ -57,7 +66,10 @@ function stepLanes(session, rowsOf) {
   };
   if (!prediction || predicted) return [main];
   // What the model said stays in sight while it is being corrected.
-  return [main, { label: "Model", height: HEIGHTS.thin, items: palette.items(prediction.steps), uncertain: prediction.uncertain }];
+  return [
+    main,
+    { label: "Model", height: HEIGHTS.thin, items: palette.items(prediction.steps), uncertain: prediction.uncertain },
+  ];
 }
 
 function instrumentLanes(session, rowsOf) {
@@ -65,13 +77,18 @@ function instrumentLanes(session, rowsOf) {
   const editing = session.labelling && session.kind === "instruments";
   const uses = Map.groupBy(rowsOf("instruments"), (row) => row[2]);
   const used = palette.names.filter((name) => uses.has(name));
-  const names = editing ? [...palette.names, NO_INSTRUMENT] : used.length <= MOST_INSTRUMENTS_WHILE_WATCHING ? used : [];
+  if (!editing && used.length > MOST_INSTRUMENTS_WHILE_WATCHING) return [];
+  const names = editing ? [...palette.names, NO_INSTRUMENT] : used;
   return names.map((name) => ({
     track: "instruments",
     instrument: name,
     label: name,
     height: editing ? HEIGHTS.labelled : HEIGHTS.thin,
-    items: palette.items(uses.get(name) ?? []).map((item) => ({ ...item, number: "", text: [name, item.row[3]].filter(Boolean).join(", ") })),
+    items: palette.items(uses.get(name) ?? []).map((item) => ({
+      ...item,
+      number: "",
+      text: [name, item.row[3]].filter(Boolean).join(", "),
+    })),
     faint: session.showsPrediction("instruments"),
     draggable: isDraggable(session, "instruments"),
     active: editing && name === session.instrument,
@@ -79,8 +96,20 @@ function instrumentLanes(session, rowsOf) {
 }
 
 function markLanes(session, rowsOf) {
-  const stretches = rowsOf("private").map((row) => ({ start: row[0], end: row[1], row, colour: COLOURS.private, text: "Private" }));
-  const notes = rowsOf("notes").map(([time, text]) => ({ start: time, end: time + 1e-3, text, colour: COLOURS.note, leastWidth: 4 }));
+  const stretches = rowsOf("private").map((row) => ({
+    start: row[0],
+    end: row[1],
+    row,
+    colour: COLOURS.private,
+    text: "Private",
+  }));
+  const notes = rowsOf("notes").map(([time, text]) => ({
+    start: time,
+    end: time + 1e-3,
+    text,
+    colour: COLOURS.note,
+    leastWidth: 4,
+  }));
   const draggable = (session.labelling || session.panel === "notes") && !session.obstacle("private");
   return [
     { track: "private", label: "Private", height: HEIGHTS.thin, items: stretches, draggable },

@@ -31,7 +31,11 @@ export async function showVersions(session, name) {
     fill(
       preview,
       h("div.scrolls", h("table", rows.slice(0, MOST_ROWS_SHOWN).map((row) => h("tr", row.map(cell))))),
-      h("div.row", h("span.muted.grow", count(rows.length, "row")), button("Restore", restore, { class: "primary", disabled: !track.editable })),
+      h(
+        "div.row",
+        h("span.muted.grow", count(rows.length, "row")),
+        button("Restore", restore, { class: "primary", disabled: !track.editable }),
+      ),
     );
   }
 
@@ -39,8 +43,14 @@ export async function showVersions(session, name) {
     const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
     return h("option", `${refused ? "Unsaved edit of" : "Until"} ${when}`);
   };
-  const list = h("select", { size: 12, ariaLabel: "Versions", onchange: () => show(list.selectedIndex) }, versions.map(option));
-  const content = versions.length ? h("div.versions", list, preview) : h("p.muted", "There are none yet. One is kept at every change.");
+  const list = h(
+    "select",
+    { size: 12, ariaLabel: "Versions", onchange: () => show(list.selectedIndex) },
+    versions.map(option),
+  );
+  const content = versions.length
+    ? h("div.versions", list, preview)
+    : h("p.muted", "There are none yet. One is kept at every change.");
   const dialog = openDialog(`Earlier versions of ${track.file}`, content);
   if (versions.length) {
     list.selectedIndex = 0;

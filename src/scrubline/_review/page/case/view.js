@@ -37,7 +37,11 @@ export async function caseView({ id, query, signal }) {
   session.player.seek(parseClock(query.get("t") ?? "") || 0);
   keepAddress(session);
 
-  jobs.addEventListener("finished", ({ detail }) => JOBS_THAT_PREDICT.includes(detail.kind) && session.refresh(), { signal });
+  jobs.addEventListener(
+    "finished",
+    ({ detail }) => JOBS_THAT_PREDICT.includes(detail.kind) && session.refresh(),
+    { signal },
+  );
   // On coming back from a spreadsheet or another tab. If the server is gone, the next save will say so.
   addEventListener("focus", () => session.refresh().catch(() => {}), { signal });
   return { title: data.name, element };
@@ -86,7 +90,9 @@ function sidePanel(session) {
     session.update({ panel: name });
     panels.find((panel) => panel.name === name).field?.focus();
   }
-  for (const { name, element } of panels) Object.assign(element, { role: "tabpanel", ariaLabel: `${capitalised(name)} panel` });
+  for (const { name, element } of panels) {
+    Object.assign(element, { role: "tabpanel", ariaLabel: `${capitalised(name)} panel` });
+  }
   session.watch(() => {
     for (const { name, tab, element } of panels) {
       tab.ariaSelected = String(name === session.panel);

@@ -48,7 +48,12 @@ export function editVocabulary(session, kind) {
       return h(
         "li.row",
         swatch(palette.colour(name)),
-        h("input.grow", { value: name, ariaLabel: `Name of ${name}`, maxLength: 500, onchange: (e) => rename(name, e.target.value) }),
+        h("input.grow", {
+          value: name,
+          ariaLabel: `Name of ${name}`,
+          maxLength: 500,
+          onchange: (e) => rename(name, e.target.value),
+        }),
         iconButton("up", `Move ${name} up`, move(-1), { disabled: place === 0 }),
         iconButton("down", `Move ${name} down`, move(1), { disabled: place === palette.names.length - 1 }),
         iconButton("close", `Remove ${name}`, () => apply({ action: "remove", names: [name] })),
@@ -59,5 +64,13 @@ export function editVocabulary(session, kind) {
   }
 
   render();
-  openDialog(`Edit ${kind}`, h("p.muted", "Type over a name and press Enter to rename it in every recording. The order gives the keys and the colours."), list, message);
+  openDialog(
+    `Edit ${kind}`,
+    h(
+      "p.muted",
+      "Type over a name and press Enter to rename it in every recording. The order gives the keys and the colours.",
+    ),
+    list,
+    message,
+  );
 }

@@ -8,7 +8,9 @@ export class ApiError extends Error {
 }
 
 async function request(method, path, body) {
-  const options = body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const options = body === undefined
+    ? {}
+    : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   try {
     const response = await fetch(`api/${path}`, { method, ...options });
     const blob = await response.blob();

@@ -13,8 +13,9 @@ export function clock(seconds, decimals = 0) {
   const ticks = Math.floor(seconds * scale + 1e-3);
   const whole = Math.floor(ticks / scale);
   const pad = (number, width = 2) => String(number).padStart(width, "0");
-  const minutes = whole < 3600 ? Math.floor(whole / 60) : `${Math.floor(whole / 3600)}:${pad(Math.floor(whole / 60) % 60)}`;
-  return `${minutes}:${pad(whole % 60)}${decimals ? `.${pad(ticks % scale, decimals)}` : ""}`;
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const fraction = decimals ? `.${pad(ticks % scale, decimals)}` : "";
+  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}${fraction}`;
 }
 
 export const span = (seconds) => clock(Math.round(seconds));

@@ -32,13 +32,22 @@ export function showJobs(summary, alerts) {
     if (job.state === "failed") alertOf("error", `${job.title} failed.`, h("span.lines", job.error));
     else if (job.state === "done" && job.warnings.length) {
       const details = h("a", { href: "#/model" }, "Read them under Model");
-      alertOf("caution", `${job.title}: done, with ${count(job.warnings.length, "warning")}.`, job.warnings.length > 1 ? details : job.warnings[0]);
+      alertOf(
+        "caution",
+        `${job.title}: done, with ${count(job.warnings.length, "warning")}.`,
+        job.warnings.length > 1 ? details : job.warnings[0],
+      );
     }
   });
 
   function alertOf(kind, headline, details) {
     const dismiss = iconButton("close", "Dismiss", () => alert.remove());
-    const alert = h("div.alert", { class: kind, role: "alert" }, h("p.grow", h("strong", headline), " ", details), dismiss);
+    const alert = h(
+      "div.alert",
+      { class: kind, role: "alert" },
+      h("p.grow", h("strong", headline), " ", details),
+      dismiss,
+    );
     alerts.replaceChildren(alert);
   }
 }

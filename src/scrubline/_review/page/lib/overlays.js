@@ -35,7 +35,11 @@ export function confirmed(title, text, action) {
   const dialog = openDialog(
     title,
     h("p", text),
-    h("div.row.end", button("Cancel", () => dialog.close()), button(action, () => dialog.close("yes"), { class: "primary" })),
+    h(
+      "div.row.end",
+      button("Cancel", () => dialog.close()),
+      button(action, () => dialog.close("yes"), { class: "primary" }),
+    ),
   );
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")));
 }

@@ -95,7 +95,10 @@ export class Player extends EventTarget {
     this.#usesProxy = true;
     if (!exists) {
       const progress = jobProgress(() => jobs.running("proxy", this.#caseId), this.#signal);
-      this.#say("Browsers cannot play this recording as it is, so a copy is being made. That happens only once.", progress);
+      this.#say(
+        "Browsers cannot play this recording as it is, so a copy is being made. That happens only once.",
+        progress,
+      );
       const job = await jobs.run(`cases/${this.#caseId}/proxy`).catch(({ message }) => ({ error: message }));
       if (this.#signal.aborted) return;
       if (job.state !== "done") {

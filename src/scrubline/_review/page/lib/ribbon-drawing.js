@@ -22,7 +22,8 @@ export function drawRibbon(canvas, lanes, view) {
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.clearRect(0, 0, view.width, height);
   Object.assign(context, { font: FONT, textBaseline: "middle" });
-  const x = (time) => Math.min(Math.max(((time - view.start) / (view.end - view.start)) * view.width, -2), view.width + 2);
+  const x = (time) =>
+    Math.min(Math.max(((time - view.start) / (view.end - view.start)) * view.width, -2), view.width + 2);
   drawAxis(context, view, x);
   context.translate(0, AXIS_HEIGHT);
   for (const lane of lanes) {
@@ -63,7 +64,9 @@ function drawItem(context, item, left, width, lane) {
   context.fillRect(left, 0, width > 4 ? width - 1 : Math.max(width, item.leastWidth ?? 1), lane.height);
   context.globalAlpha = 1;
   if (width < 16 || lane.height < 16 || !item.number) return;
-  const label = [`${item.number}  ${item.text}`, item.number].find((text) => context.measureText(text).width < width - 8);
+  const label = [`${item.number}  ${item.text}`, item.number].find(
+    (text) => context.measureText(text).width < width - 8,
+  );
   context.fillStyle = lane.faint ? "#ffffff" : inkOn(item.colour);
   if (label) context.fillText(label, Math.max(left, 0) + 5, lane.height / 2 + 0.5);
 }

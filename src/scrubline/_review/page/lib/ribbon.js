@@ -43,7 +43,10 @@ export class Ribbon {
       overview.setPointerCapture(event.pointerId);
       this.#panToPointer(event);
     });
-    overview.addEventListener("pointermove", (event) => overview.hasPointerCapture(event.pointerId) && this.#panToPointer(event));
+    overview.addEventListener(
+      "pointermove",
+      (event) => overview.hasPointerCapture(event.pointerId) && this.#panToPointer(event),
+    );
     const resizing = new ResizeObserver(([{ contentRect }]) => {
       this.#view.width = contentRect.width;
       this.#draw();
@@ -55,7 +58,11 @@ export class Ribbon {
   setLanes(lanes) {
     this.#lanes = lanes;
     const label = ({ label, height, active }) =>
-      h("div.clipped", { class: active && "active", title: label, style: { height: `${height}px`, lineHeight: `${height}px` } }, label);
+      h(
+        "div.clipped",
+        { class: active && "active", title: label, style: { height: `${height}px`, lineHeight: `${height}px` } },
+        label,
+      );
     fill(this.#labels, lanes.map(label));
     this.#draw();
   }
@@ -95,7 +102,10 @@ export class Ribbon {
     const { duration } = this.#options;
     if (!width || !duration) return;
     drawRibbon(this.#canvas, this.#lanes, this.#view);
-    Object.assign(this.#window.style, { left: `${(100 * start) / duration}%`, width: `${(100 * (end - start)) / duration}%` });
+    Object.assign(this.#window.style, {
+      left: `${(100 * start) / duration}%`,
+      width: `${(100 * (end - start)) / duration}%`,
+    });
     this.element.classList.toggle("zoomed", end - start < duration);
     this.#placePlayhead();
   }
@@ -150,8 +160,11 @@ export class Ribbon {
     this.#preview.hide();
     const reach = GRIP_PIXELS * this.#secondsPerPixel;
     gesture.draggedTo = gesture.lane?.proposals?.find((proposal) => Math.abs(proposal - time) < reach) ?? time;
-    if (gesture.grip) this.#options.onDrag(gesture.lane, gesture.grip.item, gesture.grip.edge, gesture.draggedTo, false);
-    else this.#options.onSeek(time, gesture.lane);
+    if (gesture.grip) {
+      this.#options.onDrag(gesture.lane, gesture.grip.item, gesture.grip.edge, gesture.draggedTo, false);
+    } else {
+      this.#options.onSeek(time, gesture.lane);
+    }
   }
 
   #release() {

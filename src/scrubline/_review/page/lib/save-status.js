@@ -29,7 +29,8 @@ function conflictAlert(track) {
 
 function failureAlert(track) {
   const discard = async () => {
-    if (!(await confirmed("Discard the edit?", `What you changed since ${track.file} was last saved will be lost.`, "Discard"))) return;
+    const warning = `What you changed since ${track.file} was last saved will be lost.`;
+    if (!(await confirmed("Discard the edit?", warning, "Discard"))) return;
     track.discard();
     location.reload();
   };

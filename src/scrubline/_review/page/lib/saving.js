@@ -93,7 +93,9 @@ export class Track extends EventTarget {
 
   #writeDraft() {
     const { caseId, caseName, name, rows, revision, file } = this;
-    withStorage((storage) => storage.setItem(this.#draftKey, JSON.stringify({ caseId, caseName, name, rows, revision, file })));
+    withStorage(
+      (storage) => storage.setItem(this.#draftKey, JSON.stringify({ caseId, caseName, name, rows, revision, file })),
+    );
   }
 
   /** For an edit that can never be saved, such as one of a recording that is gone. */

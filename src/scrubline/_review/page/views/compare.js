@@ -15,11 +15,20 @@ export async function compareView({ query, signal }) {
   const cases = library.cases.filter((item) => item.steps.length);
   if (cases.length < 2) {
     const text = "Comparing needs two recordings with steps, labelled or predicted.";
-    return { title: "Compare", element: h("section.empty", h("h1", "Nothing to compare yet"), h("p", text), h("a.button.primary", { href: "#/" }, "Go to the library")) };
+    return {
+      title: "Compare",
+      element: h(
+        "section.empty",
+        h("h1", "Nothing to compare yet"),
+        h("p", text),
+        h("a.button.primary", { href: "#/" }, "Go to the library"),
+      ),
+    };
   }
   const first = cases.find(({ id }) => id === query.get("a")) ?? cases[0];
   const others = cases.filter((item) => item !== first);
-  const second = others.find(({ id }) => id === query.get("b")) ?? others.find(({ status }) => status === "confirmed") ?? others[0];
+  const usualSecond = others.find(({ status }) => status === "confirmed") ?? others[0];
+  const second = others.find(({ id }) => id === query.get("b")) ?? usualSecond;
   const pair = [first.id, second.id];
   const reference = { group: null, predicted: false };
   const groups = groupsOf(library.columns, cases);
@@ -36,7 +45,8 @@ export async function compareView({ query, signal }) {
   }
 
   function picker(label, place) {
-    const name = ({ name, status, columns }) => [name, columns[library.surgeon_column], status === "predicted" && "predicted"].filter(Boolean).join(" · ");
+    const name = ({ name, status, columns }) =>
+      [name, columns[library.surgeon_column], status === "predicted" && "predicted"].filter(Boolean).join(" · ");
     return select(label, cases.map((item) => [item.id, name(item)]), pair[place], (id) => {
       pair[place] = id;
       history.replaceState(null, "", `#/compare?a=${pair[0]}&b=${pair[1]}`);
@@ -86,7 +96,10 @@ function groupsOf(columns, cases) {
 
 function curveCard(library, groups, first, reference) {
   const column = library.surgeon_column;
-  const choice = { group: groups.find(([[name, value]]) => name === column && value === first.columns[column])?.[0] ?? null, step: WHOLE_OPERATION };
+  const choice = {
+    group: groups.find(([[name, value]]) => name === column && value === first.columns[column])?.[0] ?? null,
+    step: WHOLE_OPERATION,
+  };
   const chart = h("div");
   const show = latestFigure(chart, "curve", () => ({ ...choice, predicted: reference.predicted }));
   const choose = (key) => (value) => {
@@ -97,9 +110,18 @@ function curveCard(library, groups, first, reference) {
   const element = h(
     "section.card.stack",
     { ariaLabel: "Learning curve" },
-    h("div.row.wrap", h("h2", "Learning curve"), select("Whose cases", [[null, "All cases"], ...groups], choice.group, choose("group")), select("Step", steps, choice.step, choose("step"))),
+    h(
+      "div.row.wrap",
+      h("h2", "Learning curve"),
+      select("Whose cases", [[null, "All cases"], ...groups], choice.group, choose("group")),
+      select("Step", steps, choice.step, choose("step")),
+    ),
     chart,
-    !column && h("p.caption", "For each surgeon's own curve, put a cases.csv with the columns recording, surgeon and date in the folder."),
+    !column &&
+      h(
+        "p.caption",
+        "For each surgeon's own curve, put a cases.csv with the columns recording, surgeon and date in the folder.",
+      ),
   );
   return { element, show };
 }

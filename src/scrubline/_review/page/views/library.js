@@ -15,11 +15,24 @@ const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "bas
 const choice = { search: "", status: null, sort: "Recording", descending: false };
 
 export async function libraryView({ folder, signal }) {
-  const [top, filters, head, body, legend, nothing] = [h("div.stack"), h("div"), h("tr"), h("tbody"), h("p.legend"), h("p.muted")];
-  const search = h("input", { type: "search", placeholder: "Search names, steps and columns", ariaLabel: "Search", value: choice.search });
+  const [top, filters, legend] = [h("div.stack"), h("div"), h("p.legend")];
+  const [head, body, nothing] = [h("tr"), h("tbody"), h("p.muted")];
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search names, steps and columns",
+    ariaLabel: "Search",
+    value: choice.search,
+  });
   const reports = h("div.row", reportButtons(() => ({ cases: listed.map(({ id }) => id) })));
   const end = h("div");
-  const list = h("div.stack", h("div.row.wrap", search, filters, h("span.grow"), reports), legend, h("table.library", h("thead", head), body), nothing, end);
+  const list = h(
+    "div.stack",
+    h("div.row.wrap", search, filters, h("span.grow"), reports),
+    legend,
+    h("table.library", h("thead", head), body),
+    nothing,
+    end,
+  );
   let library, palette;
   let listed = [];
   let limit = ROWS_AT_A_TIME;
@@ -36,7 +49,10 @@ export async function libraryView({ folder, signal }) {
     const columns = columnsOf(library);
     listed = arranged(library.cases, columns);
     const tally = (status) => library.cases.filter((item) => item.status === status).length;
-    const options = [[null, `All ${library.cases.length}`], ...STATUSES.map((status) => [status, `${capitalised(status)} ${tally(status)}`])];
+    const options = [
+      [null, `All ${library.cases.length}`],
+      ...STATUSES.map((status) => [status, `${capitalised(status)} ${tally(status)}`]),
+    ];
     fill(filters, switcher(options, choice.status, (status) => choose({ status })));
     fill(head, h("td"), columns.map((column) => headCell(column, choose)));
     fill(nothing, !listed.length && "No recording matches.");
@@ -74,7 +90,10 @@ export async function libraryView({ folder, signal }) {
     render();
   }, signal);
 
-  const footer = h("footer.caption", "Scrubline is for review and training after the operation. It is no medical device.");
+  const footer = h(
+    "footer.caption",
+    "Scrubline is for review and training after the operation. It is no medical device.",
+  );
   return { title: "Library", element: h("div.page", top, list, footer) };
 }
 
@@ -85,7 +104,11 @@ function columnsOf({ columns }) {
     { key: "Status", value: (item) => STATUSES.indexOf(item.status) + 0.9 * (item.confidence ?? 0) },
     { key: "Length", value: (item) => item.duration },
     { key: "Steps" },
-    ...columns.map((column) => ({ key: `column ${column}`, title: capitalised(column), value: (item) => item.columns[column] || null })),
+    ...columns.map((column) => ({
+      key: `column ${column}`,
+      title: capitalised(column),
+      value: (item) => item.columns[column] || null,
+    })),
   ];
 }
 
@@ -93,13 +116,19 @@ function headCell({ key, title = key, value }, choose) {
   if (!value) return h("th.steps", title);
   const sorted = choice.sort === key;
   const sort = () => choose({ sort: key, descending: sorted && !choice.descending });
-  return h("th", { ariaSort: sorted ? (choice.descending ? "descending" : "ascending") : null }, button(title, sort, { class: "plain" }));
+  return h(
+    "th",
+    { ariaSort: sorted ? (choice.descending ? "descending" : "ascending") : null },
+    button(title, sort, { class: "plain" }),
+  );
 }
 
 function arranged(cases, columns) {
   const words = choice.search.toLowerCase().split(/\s+/).filter(Boolean);
-  const text = (item) => [item.name, ...Object.values(item.columns), ...new Set(item.steps.map((row) => row[2]))].join("\n").toLowerCase();
-  const matches = (item) => (!choice.status || item.status === choice.status) && words.every((word) => text(item).includes(word));
+  const text = (item) =>
+    [item.name, ...Object.values(item.columns), ...new Set(item.steps.map((row) => row[2]))].join("\n").toLowerCase();
+  const matches = (item) =>
+    (!choice.status || item.status === choice.status) && words.every((word) => text(item).includes(word));
   const { value } = columns.find(({ key }) => key === choice.sort) ?? columns[0];
   return cases.filter(matches).sort((first, second) => {
     const [a, b] = [value(first), value(second)];
@@ -111,7 +140,12 @@ function arranged(cases, columns) {
 function caseRow(item, columns, palette) {
   const href = `#/case/${item.id}`;
   const labelled = item.steps.reduce((sum, [start, end]) => sum + end - start, 0) / item.duration;
-  const picture = { src: `api/cases/${item.id}/thumbnail?v=${item.pictures}`, alt: "", loading: "lazy", onerror: (e) => e.target.remove() };
+  const picture = {
+    src: `api/cases/${item.id}/thumbnail?v=${item.pictures}`,
+    alt: "",
+    loading: "lazy",
+    onerror: (e) => e.target.remove(),
+  };
   const open = ({ target }) => {
     if (!target.closest("a") && !getSelection().toString()) location.assign(href);
   };
@@ -119,7 +153,12 @@ function caseRow(item, columns, palette) {
     "tr",
     { onclick: open },
     h("td", h("div.thumbnail", item.duration !== null && h("img", picture))),
-    h("th", { scope: "row" }, h("a", { href }, item.name), item.problem && h("small.error.problem", { title: item.problem }, item.problem)),
+    h(
+      "th",
+      { scope: "row" },
+      h("a", { href }, item.name),
+      item.problem && h("small.error.problem", { title: item.problem }, item.problem),
+    ),
     h(
       "td",
       h("span.badge", { class: item.status }, capitalised(item.status)),
@@ -138,5 +177,9 @@ function strip({ steps, duration }, palette) {
   const at = (time) => `${((100 * time) / (duration ?? steps.at(-1)[1])).toFixed(2)}%`;
   const stops = steps.map(([start, end, step]) => `#0000 0 ${at(start)}, ${palette.colour(step)} 0 ${at(end)}`);
   const title = `${count(steps.length, "segment")}: ${[...new Set(steps.map((row) => row[2]))].join(", ")}`;
-  return h("div.strip", { role: "img", title, style: { backgroundImage: `linear-gradient(to right, ${stops}, #0000 0)` } });
+  return h("div.strip", {
+    role: "img",
+    title,
+    style: { backgroundImage: `linear-gradient(to right, ${stops}, #0000 0)` },
+  });
 }

@@ -1,5 +1,5 @@
-// Two players kept in the same step. Both run at their true pace, and the quicker waits for the other at each step's end.
-// Fires "state".
+// Two players kept in the same step. Both run at their true pace, and the quicker waits for the other at each
+// step's end. Fires "state".
 
 import { covers } from "../case/edits.js";
 

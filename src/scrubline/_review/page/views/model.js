@@ -29,12 +29,26 @@ export async function modelView({ folder, signal }) {
       render();
     };
     const settings = [
-      h("label.row", "Look at", select("Sampling rate", rates, fps, (rate) => choose({ fps: rate })), h("span.caption", "Fewer frames are quicker; more find short steps.")),
-      checkbox("Then analyse the recordings without labels", choice.then_analyse, (then_analyse) => choose({ then_analyse })),
+      h(
+        "label.row",
+        "Look at",
+        select("Sampling rate", rates, fps, (rate) => choose({ fps: rate })),
+        h("span.caption", "Fewer frames are quicker; more find short steps."),
+      ),
+      checkbox(
+        "Then analyse the recordings without labels",
+        choice.then_analyse,
+        (then_analyse) => choose({ then_analyse }),
+      ),
     ];
     fill(steps, stepsCard(library, folder, settings, () => train("steps")));
     fill(answers, answersCard(library.models, () => train("answers")));
-    fill(history, jobs.all.length ? jobs.all.toReversed().map(historyItem) : h("li.muted", "Nothing has run since Scrubline was started."));
+    fill(
+      history,
+      jobs.all.length
+        ? jobs.all.toReversed().map(historyItem)
+        : h("li.muted", "Nothing has run since Scrubline was started."),
+    );
   }
 
   jobs.addEventListener(
@@ -76,7 +90,10 @@ function stepsCard({ cases, models, measuring }, folder, settings, train) {
   const busy = Boolean(jobs.running("train-steps") || jobs.running("analyse"));
   const { next } = models;
   const standing = model
-    ? [`It has learnt from ${count(model.trained_on, "recording")}.`, model.new_labels > 0 && ` Labels have changed in ${model.new_labels} since.`]
+    ? [
+      `It has learnt from ${count(model.trained_on, "recording")}.`,
+      model.new_labels > 0 && ` Labels have changed in ${model.new_labels} since.`,
+    ]
     : confirmed
       ? `There is none yet. ${count(confirmed, "labelled recording")} can teach it; three or four make a useful model.`
       : "There is none yet. Label at least one recording first.";
@@ -85,20 +102,39 @@ function stepsCard({ cases, models, measuring }, folder, settings, train) {
     h("p", "It finds the steps of a recording. ", standing),
     model && scoresOf(model),
     next && folder.editable &&
-      h("p.notice", h("strong", "Label next: "), h("a", { href: `#/case/${next.id}?panel=label` }, next.name), `. ${next.reason}`),
+      h(
+        "p.notice",
+        h("strong", "Label next: "),
+        h("a", { href: `#/case/${next.id}?panel=label` }, next.name),
+        `. ${next.reason}`,
+      ),
     settings,
     h(
       "div.row",
       // Until the recordings are measured, it is not known which rates they allow.
-      button(model ? "Train again" : "Train", train, { class: "primary", disabled: busy || !confirmed || measuring > 0 }),
-      model && others > 0 && button(`Analyse ${count(others, "recording")}`, () => jobs.run("analyse"), { disabled: busy }),
+      button(model ? "Train again" : "Train", train, {
+        class: "primary",
+        disabled: busy || !confirmed || measuring > 0,
+      }),
+      model && others > 0 &&
+        button(`Analyse ${count(others, "recording")}`, () => jobs.run("analyse"), { disabled: busy }),
     ),
-    h("p.caption", `Training runs on this computer while you go on working, and writes to ${models.folder}. The first time, it downloads the frame encoder.`),
+    h(
+      "p.caption",
+      `Training runs on this computer while you go on working, and writes to ${models.folder}. `,
+      "The first time, it downloads the frame encoder.",
+    ),
   ];
 }
 
 function scoresOf({ scores: held }) {
-  if (!held) return h("p.muted", "A score needs two labelled recordings: one to learn from, and one to be tested on. Until then, confidence is a rough guide.");
+  if (!held) {
+    return h(
+      "p.muted",
+      "A score needs two labelled recordings: one to learn from, and one to be tested on. ",
+      "Until then, confidence is a rough guide.",
+    );
+  }
   const tile = ([key, title, meaning]) =>
     h(
       "div.score",
@@ -110,19 +146,41 @@ function scoresOf({ scores: held }) {
   return [
     h("h3", "Held-out score"),
     h("div.scores", STEP_SCORES.map(tile)),
-    h("p.caption", `On ${count(held.recordings.length, "recording")}, each scored by a model that had not seen it. The clock guesses from the time alone, without looking.`),
-    held.scores.accuracy <= held.clock_scores.accuracy && h("p.notice.caution", "The model does no better than the clock yet. Label more recordings."),
+    h(
+      "p.caption",
+      `On ${count(held.recordings.length, "recording")}, each scored by a model that had not seen it. `,
+      "The clock guesses from the time alone, without looking.",
+    ),
+    held.scores.accuracy <= held.clock_scores.accuracy &&
+      h("p.notice.caution", "The model does no better than the clock yet. Label more recordings."),
   ];
 }
 
 function answersCard({ answers: model, can_train_answers: possible }, train) {
-  const accuracy = model?.scores?.scores?.accuracy;
+  const held = model?.scores;
   return [
     h("h2", "Answer model"),
-    h("p", "It answers questions about the picture, such as which instruments are in view. Questions about the steps need no such model."),
-    model && h("p", `It has learnt from ${count(model.trained_on, "recording")}.`, accuracy !== undefined && ` Held-out accuracy: ${Math.round(accuracy)}%.`),
+    h(
+      "p",
+      "It answers questions about the picture, such as which instruments are in view. ",
+      "Questions about the steps need no such model.",
+    ),
+    model &&
+      h(
+        "p",
+        `It has learnt from ${count(model.trained_on, "recording")}.`,
+        held && [
+          ` Held-out accuracy: ${Math.round(held.scores.accuracy)}%,`,
+          ` against ${Math.round(held.question_only_scores.accuracy)}% from the question alone.`,
+        ],
+      ),
     !possible && h("p.muted", "To train one, label the instruments in a few recordings."),
-    h("div.row", button(model ? "Train answers again" : "Train answers", train, { disabled: !possible || Boolean(jobs.running("train-answers")) })),
+    h(
+      "div.row",
+      button(model ? "Train answers again" : "Train answers", train, {
+        disabled: !possible || Boolean(jobs.running("train-answers")),
+      }),
+    ),
   ];
 }
 
@@ -132,9 +190,14 @@ function historyItem(job) {
     h(
       "div.row",
       h("span.grow.clipped", job.title),
-      job.state === "done" && job.download_name && h("a", { href: `api/jobs/${job.id}/file`, download: job.download_name }, "Download"),
+      job.state === "done" && job.download_name &&
+        h("a", { href: `api/jobs/${job.id}/file`, download: job.download_name }, "Download"),
       job.state === "waiting" && button("Cancel", () => jobs.cancel(job), { class: "quiet" }),
-      h("span.badge", { class: isActive(job) ? "predicted" : { done: "confirmed", failed: "error" }[job.state] }, capitalised(job.state)),
+      h(
+        "span.badge",
+        { class: isActive(job) ? "predicted" : { done: "confirmed", failed: "error" }[job.state] },
+        capitalised(job.state),
+      ),
     ),
     job.error && h("small.error.lines", job.error),
     job.warnings.map((warning) => h("small.caution.lines", warning)),

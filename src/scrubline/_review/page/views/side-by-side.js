@@ -20,8 +20,11 @@ export async function sideBySide(ids, signal) {
   }));
   const lockstep = new Lockstep(cases, steps);
   const setSpeed = (speed) => cases.forEach(({ player }) => (player.speed = speed));
-  const chips = lockstep.steps.map((step) => button([swatch(palette.colour(step)), step], () => lockstep.enter(step), { class: "chip" }));
-  const markStep = () => chips.forEach((chip, index) => (chip.ariaPressed = String(lockstep.steps[index] === lockstep.step)));
+  const chips = lockstep.steps.map(
+    (step) => button([swatch(palette.colour(step)), step], () => lockstep.enter(step), { class: "chip" }),
+  );
+  const markStep = () =>
+    chips.forEach((chip, index) => (chip.ariaPressed = String(lockstep.steps[index] === lockstep.step)));
   lockstep.addEventListener("state", markStep);
   markStep();
 
@@ -50,7 +53,12 @@ export async function sideBySide(ids, signal) {
 
 function sideOf(lockstep, side, { id, name }, palette, signal) {
   const { player, rows } = side;
-  const ribbon = new Ribbon({ caseId: id, duration: player.duration, onSeek: (time) => lockstep.seek(side, time), signal });
+  const ribbon = new Ribbon({
+    caseId: id,
+    duration: player.duration,
+    onSeek: (time) => lockstep.seek(side, time),
+    signal,
+  });
   const [time, waiting] = [h("span.badge.on-video.lower.time"), h("span.badge.on-video")];
   ribbon.setLanes([{ label: "Steps", height: 26, items: palette.items(rows) }]);
   player.element.append(time, waiting);
@@ -62,7 +70,9 @@ function sideOf(lockstep, side, { id, name }, palette, signal) {
   }
   function showState() {
     const seconds = side.seconds(lockstep.step);
-    const text = side.waiting ? `Done in ${span(seconds)}${lockstep.playing ? "; waiting" : ""}` : `${lockstep.step}: ${span(seconds)}`;
+    const text = side.waiting
+      ? `Done in ${span(seconds)}${lockstep.playing ? "; waiting" : ""}`
+      : `${lockstep.step}: ${span(seconds)}`;
     fill(waiting, seconds ? text : "This case does not have this step");
     player.element.classList.toggle("waits", side.waiting);
   }

@@ -4,48 +4,73 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from scrubline import _api
-from scrubline._cli.steps import show_training
+from scrubline._cli import answers, steps
 from scrubline._cli.terminal import out, show_table, show_timeline
 from scrubline._errors import ScrublineError
 from scrubline._files import MODEL_FOLDER
-from scrubline._labels import format_time
+from scrubline._labels import Timeline, format_time
 from scrubline._options import TrainingOptions
 
 app = typer.Typer()
 
 # Drawings need neither full-size frames nor a full schedule.
-_STEP_TRAINING = TrainingOptions(max_steps=80, settings={"image_size": 112})
+_SMALL_FRAMES = {"image_size": 112}
+_STEP_TRAINING = TrainingOptions(max_steps=60, settings=_SMALL_FRAMES)
+_ANSWER_TRAINING = TrainingOptions(max_steps=250, settings=_SMALL_FRAMES)
+_QUESTIONS = (
+    "Which step is this?",
+    "Where's the clip applier?",
+    "Where is the hook?",
+    "How long did rinsing take?",
+    "When does the inspection start?",
+    "How much blood was lost?",
+)
 
 
 @app.command()
-def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("scrubline-demo")) -> None:
-    """Draw synthetic operations, train on four and analyse a fifth."""
-    from scrubline._demo import STEPS, make_operations
-    from scrubline._metrics import score_steps
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder, or an earlier demo's.")] = Path(
+        "scrubline-demo"
+    ),
+    no_serve: Annotated[bool, Option("--no-serve", help="Stop before opening the review page.")] = False,
+) -> None:
+    """Draw synthetic operations, train on four, analyse and question a fifth, and open the review page."""
+    from scrubline._demo import make_operations
 
     out.print("These operations are synthetic: they show that Scrubline runs, not how accurate it is.\n")
     unseen, script = make_operations(folder)
     model = folder / MODEL_FOLDER
-    card = _api.train_steps(folder, model, training=_STEP_TRAINING)
-    show_training(card, model)
-
+    steps.show_training(_api.train_steps(folder, model, training=_STEP_TRAINING), model)
     (analysis,) = _api.analyze(unseen, model, model / "predictions")
     if analysis.timeline is None:
         raise ScrublineError(analysis.error)
-    accuracy = score_steps([(script.timeline, analysis.timeline)]).accuracy
-    out.print(f"\n{unseen.name}, which the model has not seen: {accuracy:.0f} % of its time is right", style="bold")
-    steps = list(dict.fromkeys([*STEPS, *card["steps"]]))
-    show_timeline({"truth": script.timeline, "predicted": analysis.timeline}, steps)
+    _show_prediction(unseen.name, script.timeline, analysis.timeline)
+
+    answers.show_training(_api.train_answers(folder, model, training=_ANSWER_TRAINING), model)
+    moment = next(use.start for use in script.instruments if use.instrument == "clipper") + 2
+    out.print(f"\nAsking {unseen.name} at {format_time(moment)}\n")
+    for question, answer in zip(_QUESTIONS, _api.ask(unseen, _QUESTIONS, at=moment, model=model), strict=True):
+        answers.show_answer(question, answer)
+
+    if not no_serve:
+        from scrubline._review import serve
+
+        serve(folder, training=TrainingOptions(settings=_SMALL_FRAMES))
+
+
+def _show_prediction(name: str, truth: Timeline, predicted: Timeline) -> None:
+    from scrubline._metrics import score_steps
+
+    accuracy = score_steps([(truth, predicted)]).accuracy
+    out.print(f"\n{name}, which the model has not seen: {accuracy:.0f} % of its time is right", style="bold")
+    order = list(dict.fromkeys([*truth.steps, *predicted.steps]))
+    show_timeline({"truth": truth, "predicted": predicted}, order)
     rows = [
-        (
-            f"{steps.index(run.step) + 1} {run.step}",
-            format_time(run.start),
-            format_time(run.end),
-            f"{run.confidence:.0%}",
-        )
-        for run in analysis.timeline.segments
+        (f"{order.index(run.step) + 1} {run.step}", *map(format_time, (run.start, run.end)), f"{run.confidence:.0%}")
+        for run in predicted.segments
     ]
     show_table(("step", "start", "end", "confidence"), rows)
+    out.print()

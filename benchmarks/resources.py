@@ -1,0 +1,103 @@
+"""Time and memory of whole commands, each beside a baseline in the same run. It needs ffmpeg and an idle machine.
+
+python benchmarks/resources.py SAMPLES [steps] [memory] [answers] [demo]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+ENCODE_PLAINLY = """
+import sys, time, torch, transformers
+network = transformers.AutoModel.from_pretrained("facebook/dinov2-small")
+with torch.inference_mode():
+    network(torch.rand(8, 3, 224, 224))
+    start = time.perf_counter()
+    for _ in range(6):
+        network(torch.rand(8, 3, 224, 224))
+print((time.perf_counter() - start) / 48)
+"""
+
+
+def run(title: str, *arguments: object) -> tuple[float, float]:
+    """Seconds and peak megabytes of one command."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "scrubline", *map(str, arguments)]
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status:
+        sys.exit(f"{title} failed")
+    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024
+    print(f"== {title}: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def steps(samples: Path, scratch: Path, frame_seconds: float) -> None:
+    command = "train", "steps", samples / "cholec-steps", "--fps", 0.25, "-o", scratch / "steps"
+    for cache in ("cold", "warm"):
+        seconds, _ = run(f"train steps, {cache}", *command)
+        print(f"   {seconds / (2983 * frame_seconds):.2f} times the plain encoding of its 2,983 frames")
+
+
+def memory(samples: Path, scratch: Path, _: float) -> None:
+    """It uses the model of `steps`."""
+    peaks = []
+    for minutes in (6, 60):
+        video = scratch / f"{minutes}.mp4"
+        looped = "-stream_loop", "-1", "-i", samples / "clips/laparoscopy_480p.mp4", "-t", str(60 * minutes)
+        subprocess.run(["ffmpeg", "-v", "error", *looped, "-c", "copy", video], check=True)
+        peaks.append(
+            run(f"analyze, {minutes} minutes", "analyze", video, "--model", scratch / "steps", "-o", scratch)[1]
+        )
+    print(f"   60 minutes take {peaks[1] / peaks[0]:.2f} times the memory of 6")
+
+
+def answers(samples: Path, scratch: Path, frame_seconds: float) -> None:
+    dataset, held_out = samples / "cholec-questions", ("--hold-out", "video_72", "--hold-out", "video_76")
+    seconds, _ = run("train answers, cold", "train", "answers", dataset, "-o", scratch / "answers", *held_out)
+    print(f"   {seconds / (2228 * frame_seconds):.2f} times the plain encoding of its 2,228 frames")
+
+    # Only now: a command's peak memory would count what this process held when it started it.
+    from scrubline._answers import AnswerModel
+    from scrubline._questions import Sources, respond
+    from scrubline._video import open_recording
+
+    recording = open_recording(dataset / "images/video_72")
+    reader = AnswerModel.load(scratch / "answers").reader(recording)
+    sources, times = Sources(recording.duration, frames=reader), reader.prepare().times[::10].tolist()
+    for title, offset in (("at a cached sample", 0), ("between samples, encoded on demand", 0.5)):
+        durations = []
+        for moment in times:
+            start = time.perf_counter()
+            respond("Which tool protrudes from the upper right?", moment + offset, sources)
+            durations.append(time.perf_counter() - start)
+        usual, worst = median(durations[1:]), max(durations[1:])
+        print(f"== an answer {title}: {1000 * usual:.0f} ms, at worst {1000 * worst:.0f} ms")
+        print(f"   {usual / frame_seconds:.2f} times the plain encoding of one frame")
+
+
+def demo(_: Path, scratch: Path, frame_seconds: float) -> None:
+    seconds, _megabytes = run("demo", "demo", scratch / "demo", "--no-serve")
+    print(f"   as long as the plain encoding of {seconds / frame_seconds:.0f} frames")
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (steps, memory, answers, demo)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("samples", type=Path)
+    parser.add_argument("jobs", nargs="*", default=list(jobs))
+    arguments = parser.parse_args()
+    frame_seconds = float(subprocess.check_output([sys.executable, "-c", ENCODE_PLAINLY], stderr=subprocess.DEVNULL))
+    print(f"== baseline, the encoder through transformers in fp32: {1000 * frame_seconds:.0f} ms a frame", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SCRUBLINE_CACHE"] = str(Path(scratch, "cache"))
+        for name in arguments.jobs:
+            jobs[name](arguments.samples, Path(scratch), frame_seconds)
+
+
+if __name__ == "__main__":
+    main()

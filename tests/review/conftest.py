@@ -39,8 +39,9 @@ def operation(folder):
 
     def write(name, *seconds, labelled=False, suffix=".mp4"):
         noise = np.random.default_rng(sum(seconds))
+        shading = np.linspace(0, 80, 64)[:, None]  # An even picture would count as blank.
         frames = [
-            (200 * np.eye(3)[step] + noise.integers(0, 40, (48, 64, 3))).astype(np.uint8)
+            (150 * np.eye(3)[step] + shading + noise.integers(0, 20, (48, 64, 3))).astype(np.uint8)
             for step, length in enumerate(seconds)
             for _ in range(2 * length)
         ]

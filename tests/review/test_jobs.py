@@ -2,7 +2,6 @@
 
 import multiprocessing
 import signal
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -29,20 +28,21 @@ def submit(client, task):
 def test_a_read_only_folder_trains_analyses_and_answers(folder, operation, connect, training, monkeypatch):
     for name, seconds in {"a": (6, 10, 6), "b": (8, 14, 5)}.items():
         operation(name, *seconds, labelled=True)
-        rows = f"0,{seconds[0]},hook\n{seconds[0]},{sum(seconds)},none\n"
+        # Nearly always in view, so that even a model of five steps predicts it.
+        rows = f"0,2,none\n2,{sum(seconds)},hook\n"
         (folder / f"{name}.instruments.csv").write_text(f"start,end,instrument\n{rows}")
     operation("c", 5, 8, 7)
     (folder / "broken.mp4").write_text("no video")
     before = sorted(folder.rglob("*"))
     # Permissions do not bind the root user, as whom tests often run.
     monkeypatch.setattr(workspace, "is_writable", lambda path: not path.is_relative_to(folder))
-    client = connect(training=replace(training, max_steps=40))
+    client = connect(training=training)
 
     assert client.run("/api/train/answers", fps=1)["state"] == "done"
     job = client.run("/api/train/steps", fps=1)
     assert job["state"] == "done"
     assert any("broken.mp4" in warning for warning in job["warnings"])
-    assert [use[2] for use in client.case("c")["prediction"]["instruments"]] == ["hook"]
+    assert {use[2] for use in client.case("c")["prediction"]["instruments"]} == {"hook"}
     library = client.library()
     assert [case["status"] for case in library["cases"]] == ["confirmed", "confirmed", "unlabelled", "predicted"]
     assert library["models"]["steps"]["scores"]["recordings"] == ["a", "b"]

@@ -7,9 +7,12 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from PIL import Image
-from videos import write_numbered
 
+from scrubline import ReadOptions
 from scrubline._datasets import load_dataset
+from scrubline._reports.sidecars import private_stretches
+from scrubline._video import open_recording
+from videos import write_numbered
 
 MARKUP = "<script>alert(1)<script>"
 CUTS = {"a": 2, "b": 3, "c": 5, "d": 9}
@@ -98,6 +101,13 @@ def test_names_stay_text_and_nothing_is_loaded(folder, report):
     assert "<dd>&lt;script&gt;" in page
     assert table[MARKUP, "'=1+1"]["duration_s"] == "2"
     assert table["a", "Cut"][f"case_{MARKUP}"] == "'@x"
+
+
+def test_joining_keeps_the_private_stretches_of_the_parts(tmp_path):
+    for number in (1, 2, 10):
+        write_numbered(tmp_path / f"case/{number}.mp4", 20, 2)
+    (tmp_path / "case/10.private.csv").write_text("start,end\n1,4\n")
+    assert private_stretches(open_recording(tmp_path / "case", ReadOptions(join=True))) == ((21, 24),)
 
 
 def test_private_stretches_are_black(folder, report):

@@ -14,7 +14,7 @@ from scrubline._labels import InstrumentUse, Timeline, read_instruments
 from scrubline._labels.writing import is_prediction
 from scrubline._options import ReadOptions
 from scrubline._reports.predictions import StoredPrediction, read_prediction
-from scrubline._reports.sidecars import NOTES_SUFFIX, PRIVATE_SUFFIX, Note, Stretch, read_notes, read_private
+from scrubline._reports.sidecars import NOTES_SUFFIX, Note, Stretch, private_stretches, read_notes
 from scrubline._reports.workspace import Workspace, short_hash
 from scrubline._video import Recording
 
@@ -91,8 +91,7 @@ def read_entry(
         if (path := recording.sidecar(NOTES_SUFFIX)).exists():
             notes = read_notes(path)
     with noting("private"):
-        if (path := recording.sidecar(PRIVATE_SUFFIX)).exists():
-            private = read_private(path)
+        private = private_stretches(recording)
     return Entry(
         entry_id(recording.name),
         recording,

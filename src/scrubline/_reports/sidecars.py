@@ -1,6 +1,7 @@
 """Timed notes and private stretches: two small tables beside a recording."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from scrubline._labels.source import LabelFile
 from scrubline._labels.table import Columns, require_table
 from scrubline._labels.table_times import TableTimes
 from scrubline._options import DEFAULT_READING
+from scrubline._video import VIDEO_SUFFIXES, Recording, open_recording
 
 NOTES_SUFFIX = ".notes.csv"
 PRIVATE_SUFFIX = ".private.csv"
@@ -49,6 +51,21 @@ def read_private(path: Path) -> tuple[Stretch, ...]:
                     raise ScrublineError(f"ends at {row['end']}, not after its start {row['start']}")
                 stretches.append(stretch)
     return tuple(sorted(stretches))
+
+
+def private_stretches(recording: Recording) -> tuple[Stretch, ...]:
+    """A joined recording with no table of its own has those of its parts, so that joining shows nothing private."""
+    if (path := recording.sidecar(PRIVATE_SUFFIX)).exists():
+        return read_private(path)
+    if not recording.path.is_dir():
+        return ()
+    parts = [open_recording(file) for file in recording.files if file.suffix.lower() in VIDEO_SUFFIXES]
+    marked = [private_stretches(part) for part in parts]
+    # Measuring the parts takes a while.
+    starts = accumulate((part.duration for part in parts), initial=0.0) if any(marked) else ()
+    return tuple(
+        Stretch(offset + start, offset + end) for own, offset in zip(marked, starts, strict=False) for start, end in own
+    )
 
 
 def notes_csv(notes: Iterable[Note]) -> str:

@@ -1,0 +1,31 @@
+"""Models that users have stored keep opening. Never edit the JSON files here: add one for each new format.
+
+Each holds the card of a model of synthetic operations and the shapes of its weights, but no weights.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+
+from scrubline._answers import AnswerModel
+from scrubline._steps import StepModel
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.json")), ids=lambda path: path.stem)
+def test_opens_whole(path, tmp_path):
+    part, stored = path.name.partition("-")[0], json.loads(path.read_text())
+    torch.manual_seed(0)
+    tensors = {name: torch.rand(shape) for name, shape in stored["shapes"].items()}
+    weights = safetensors.torch.save(tensors)
+    digest = hashlib.sha256(weights).hexdigest()
+    (tmp_path / f"{part}-{digest[:16]}.safetensors").write_bytes(weights)
+    (tmp_path / f"{part}.json").write_text(json.dumps(stored["card"] | {"weights_sha256": digest}))
+
+    model = {"steps": StepModel, "answers": AnswerModel}[part].load(tmp_path)
+    torch.testing.assert_close(dict(model.network.state_dict()), tensors)
+    del stored["card"]["format_version"]
+    assert model.card.model_dump(mode="json") == stored["card"]

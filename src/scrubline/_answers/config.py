@@ -1,21 +1,17 @@
 """The answer model's settings."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat
 
 from scrubline._answers.sampling import Method
 from scrubline._answers.sfn import Query
-from scrubline._training import TrainingConfig
-
-Count = Annotated[int, Field(ge=1, le=64)]
+from scrubline._training import Count, TrainingConfig
 
 
 class AnswerConfig(TrainingConfig):
     """`batch_size` counts frames, each with all its questions."""
 
-    width: Annotated[int, Field(ge=1, le=2048)]
-    heads: Count
     fusion_layers: Count
     decoder_layers: Count
     query: Query = "text"
@@ -28,19 +24,12 @@ class AnswerConfig(TrainingConfig):
     """Eq. 9's weight on the distance from the asked frame."""
     neighbours: Count = 1
     """Eq. 9's N(i) is this many frames on either side."""
-    dropout: Annotated[float, Field(ge=0, lt=1)]
     locator_share: Annotated[float, Field(ge=0, le=1)] = 0.85
     """The locator's say, beside SFN-ESVQA's, in questions on which instrument is where."""
     mirror: bool = True
     """Also train on mirror images, with left and right swapped in questions and answers."""
     calibrate: bool = True
     """Train a second model without some operations, to learn from those how sure to be."""
-
-    @model_validator(mode="after")
-    def _check_shapes(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
-        return self
 
 
 PRESETS = {

@@ -15,7 +15,6 @@ from scrubline._answers.scenes import Scenes
 from scrubline._answers.trials import Trial, categories_of, model_scores, question_only_scores
 from scrubline._answers.vocabulary import Vocabulary
 from scrubline._datasets import Case, Dataset, load_dataset
-from scrubline._errors import ScrublineError
 from scrubline._features import FeatureStore, resolve_encoder
 from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._training import Calibration, configure, require_writable, split_folds, warn_of_copies
@@ -69,9 +68,7 @@ def train_answers(
     require_writable(folder)
     dataset = load_dataset(dataset_path, reading)
     cases = answerable_cases(dataset)
-    held_out = {case.name for case in dataset.select(hold_out or dataset.test_names)}
-    if all(case.name in held_out for case in cases):
-        raise ScrublineError(f"{dataset_path}: every recording with questions is held out, so none is left to train on")
+    held_out = dataset.held_out(hold_out, cases)
     trainer = AnswerTrainer(options)
     operations = trainer.encode(cases)
     model = trainer.train([operation for operation in operations if operation.name not in held_out])

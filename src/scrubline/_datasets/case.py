@@ -51,6 +51,13 @@ class Dataset:
             selected[matches[0]] = by_name[matches[0]]
         return tuple(selected.values())
 
+    def held_out(self, names: Sequence[str], usable: Sequence[Case]) -> set[str]:
+        """The names kept out of training: those given, or else the published split's."""
+        held_out = {case.name for case in self.select(names or self.test_names)}
+        if all(case.name in held_out for case in usable):
+            raise ScrublineError(f"{self.root}: every labelled recording is held out, so none is left to train on")
+        return held_out
+
     def having(self, has: Callable[[Case], bool], only: Sequence[str], lack: str) -> list[Case]:
         """The cases that have what a job needs. It is an error, worded by `lack`, if none or one of `only` has not."""
         cases = self.select(only) if only else self.cases

@@ -5,22 +5,17 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from scrubline._steps.glsformer import Gating
-from scrubline._training import TrainingConfig
-
-Count = Annotated[int, Field(ge=1, le=64)]
+from scrubline._training import Count, TrainingConfig
 
 
 class StepConfig(TrainingConfig):
-    width: Annotated[int, Field(ge=1, le=2048)]
     depth: Count
-    heads: Count
     grid: Count
     """GLSFormer sees the patch tokens averaged down to `grid` × `grid`."""
     short_frames: Count = 8
     long_frames: Count = 8
     period: Count = 8
     gating: Gating = "feature"
-    dropout: Annotated[float, Field(ge=0, lt=1)]
     shrinkage: Annotated[float, Field(gt=0, le=1)]
     """How far the linear classifier's covariance is pulled towards a sphere."""
     correction_share: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -29,9 +24,7 @@ class StepConfig(TrainingConfig):
     """At most this many further models are trained, each without some operations. Below 2, none are."""
 
     @model_validator(mode="after")
-    def _check_shapes(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
+    def _check_grid(self) -> Self:
         if self.grid > self.cached_grid:
             raise ValueError(f"grid {self.grid} is above cached_grid {self.cached_grid}")
         return self

@@ -76,5 +76,5 @@ def _likelihoods(evidence: Floats) -> Floats:
 
 
 def _by_step(beliefs: Floats) -> Floats:
-    steps: Floats = beliefs.reshape(len(beliefs), -1, STAGES).sum(2)
-    return steps / steps.sum(1, keepdims=True)
+    steps = beliefs.reshape(len(beliefs), -1, STAGES).sum(2)
+    return np.asarray(steps / steps.sum(1, keepdims=True))

@@ -115,9 +115,7 @@ def train_steps(
     require_writable(folder)
     dataset = load_dataset(dataset_path, reading)
     cases = labelled_cases(dataset)
-    held_out = {case.name for case in dataset.select(hold_out or dataset.test_names)}
-    if all(case.name in held_out for case in cases):
-        raise ScrublineError(f"{dataset_path}: every labelled recording is held out, so none is left to train on")
+    held_out = dataset.held_out(hold_out, cases)
     trainer = StepTrainer(options)
     operations = trainer.encode(cases)
     model = trainer.train([operation for operation in operations if operation.name not in held_out], dataset.steps)

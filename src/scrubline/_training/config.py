@@ -1,12 +1,23 @@
 """Presets, and a user's changes to them."""
 
 from collections.abc import Mapping
-from typing import Annotated, TypeVar
+from typing import Annotated, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    ValidationError,
+    model_validator,
+)
 
 from scrubline._errors import ScrublineError
 from scrubline._options import TrainingOptions
+
+Count = Annotated[int, Field(ge=1, le=64)]
 
 
 class TrainingConfig(BaseModel):
@@ -16,11 +27,20 @@ class TrainingConfig(BaseModel):
 
     image_size: Annotated[int, Field(ge=8, le=1024)] = 224
     cached_grid: Annotated[int, Field(ge=1, le=32)] = 8
+    width: Annotated[int, Field(ge=1, le=2048)]
+    heads: Count
+    dropout: Annotated[float, Field(ge=0, lt=1)]
     max_steps: NonNegativeInt
     batch_size: Annotated[int, Field(ge=1, le=4096)]
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _check_heads(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
+        return self
 
 
 Config = TypeVar("Config", bound=TrainingConfig)

@@ -37,9 +37,13 @@ def look_alike_accuracy(gating):
     config = PRESETS["fast"].model_copy(update={"gating": gating})
     network = fit_network([synthetic_operation(seed, 12) for seed in range(3)], STEPS, config, "Training")
     unseen = synthetic_operation(99, 40)
-    logits, truth = network.score([unseen.tokens]), unseen.labels(STEPS)
-    right = (logits.frame + logits.correction).argmax(1) == truth
-    return 100 * right[truth >= STEPS.index("After A")].mean()
+    logits = network.score([unseen.tokens])
+    return look_alikes_right((logits.frame + logits.correction).argmax(1), unseen)
+
+
+def look_alikes_right(steps, operation):
+    truth = operation.labels(STEPS)
+    return 100 * (steps == truth)[truth >= STEPS.index("After A")].mean()
 
 
 if __name__ == "__main__":

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from videos import write_numbered
 
 from scrubline import ScrublineError
 from scrubline._features import FeatureStore, resolve_encoder, source
 from scrubline._features.encoder import FrameEncoder
 from scrubline._video import Frame, open_recording
+from videos import write_numbered
 
 SIZES = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32, "patch_size": 8}
 TEXT = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
@@ -97,10 +97,10 @@ def test_only_new_content_or_settings_are_encoded(tiny_encoder, tmp_path, monkey
     calls, real = [], FrameEncoder.encode
     monkeypatch.setattr(FrameEncoder, "encode", lambda self, pictures: calls.append(1) or real(self, pictures))
 
-    def encodes(video, fps=2, grid=2, mirrored=False):
+    def encodes(video, fps=2, grid=2):
         calls.clear()
         store = FeatureStore(resolve_encoder(str(tiny_encoder), 32, grid))
-        assert len(store.sampled(open_recording(video), fps, mirrored=mirrored)) == 2 * fps
+        assert len(store.sampled(open_recording(video), fps)) == 2 * fps
         return bool(calls)
 
     video = write_numbered(tmp_path / "a.mp4", 20)
@@ -109,7 +109,6 @@ def test_only_new_content_or_settings_are_encoded(tiny_encoder, tmp_path, monkey
     assert not encodes(shutil.copy(video, tmp_path / "renamed.mp4"))
     assert encodes(video, fps=1)
     assert encodes(video, grid=4)
-    assert encodes(video, mirrored=True)
     assert encodes(write_numbered(video, 20, first=50))
 
 
@@ -117,3 +116,11 @@ def test_a_frame_asked_for_alone_has_the_features_of_its_sample(tiny_encoder, tm
     store = FeatureStore(resolve_encoder(str(tiny_encoder), 32, 2))
     recording = open_recording(write_numbered(tmp_path / "a.mp4", 40))
     assert store.at(recording, [3.0]).read(0, 1).tobytes() == store.sampled(recording, 1).read(3, 4).tobytes()
+
+
+def test_a_mirrored_frame_is_encoded_from_mirrored_pixels(tiny_encoder, tmp_path):
+    store = FeatureStore(resolve_encoder(str(tiny_encoder), 112, 2))
+    recording = open_recording(write_numbered(tmp_path / "a.mp4", 40))
+    plain, mirrored = (store.at(recording, [3.0], mirrored=flag).read(0, 1)[0] for flag in (False, True))
+    np.testing.assert_allclose(mirrored["thumbnail"], plain["thumbnail"][:, ::-1], atol=1)
+    assert not np.array_equal(mirrored["grid"], plain["grid"])

@@ -1,7 +1,7 @@
 import pytest
-from operations import quick, write_dataset
 
 import scrubline
+from operations import quick, write_dataset
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 import webvtt
-from operations import COLOURS, USUAL, runs_of, write_operation
 from PIL import Image
 
 import scrubline
+from operations import COLOURS, USUAL, runs_of, write_operation
 
 RUNS = [("Open", 7), ("Cut", 31), ("Clip", 9), ("Cut", 15), ("Close", 12)]
 

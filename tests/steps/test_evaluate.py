@@ -5,10 +5,10 @@ import json
 import shutil
 
 import pytest
-from operations import quick, quick_flags, write_operation
 from PIL import Image
 
 import scrubline
+from operations import quick, quick_flags, write_operation
 from scrubline._steps import training
 
 

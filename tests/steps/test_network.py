@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import torch
-from long_memory import look_alike_accuracy
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from long_memory import STEPS, look_alike_accuracy, look_alikes_right, synthetic_operation
+from scrubline import TrainingOptions
 from scrubline._steps.config import PRESETS
 from scrubline._steps.linear import balancing_weights, fit_discriminant
 from scrubline._steps.network import StepNetwork
+from scrubline._steps.training import StepTrainer, Trial
 
 
 def test_discriminant_is_scikit_learns_up_to_scale():
@@ -44,6 +46,15 @@ def test_scores_do_not_depend_on_how_a_recording_is_cut_into_pieces(piece):
     )
 
 
-def test_only_the_long_stream_tells_synthetic_look_alikes_apart():
-    assert look_alike_accuracy("feature") > 90
+def test_short_only_cannot_tell_synthetic_look_alikes_apart():
     assert look_alike_accuracy("short-only") < 62
+
+
+def test_the_long_stream_can_and_held_out_operations_then_choose_glsformer(tiny_encoder):
+    trainer = StepTrainer(TrainingOptions(init=str(tiny_encoder), settings={"calibration_folds": 2}))
+    model = trainer.train([synthetic_operation(seed, 12) for seed in range(4)], STEPS)
+    trial = Trial.of(model, synthetic_operation(99, 40))
+    assert model.card.decoder.correction_share > 0
+    assert (
+        look_alikes_right(model.decoding(trial.logits, trial.operation.times, online=False).steps, trial.operation) > 90
+    )

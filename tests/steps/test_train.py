@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from operations import USUAL, quick, quick_flags, runs_of, write_operation
 
 import scrubline
+from operations import USUAL, quick, quick_flags, runs_of, write_operation
 from scrubline._progress import reporting_to
 
 

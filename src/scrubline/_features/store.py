@@ -31,14 +31,15 @@ class FeatureStore:
         self.cache = Cache()
         self._size = spec.image_size, spec.image_size
 
-    def sampled(self, recording: Recording, fps: float, *, mirrored: bool = False) -> Table:
+    def sampled(self, recording: Recording, fps: float) -> Table:
         """A row for each sample that has a picture."""
 
         def frames() -> Iterator[Frame]:
-            task = f"Encoding {recording.name}" + (", mirrored" if mirrored else "")
-            return track(recording.sample(fps, self._size), task, math.ceil(recording.duration * fps))
+            return track(
+                recording.sample(fps, self._size), f"Encoding {recording.name}", math.ceil(recording.duration * fps)
+            )
 
-        table = self._table(recording, float(fps), frames, mirrored)
+        table = self._table(recording, float(fps), frames, mirrored=False)
         if not len(table):
             raise ScrublineError(f"{recording.path}: no picture falls on a sample at {fps:g} a second")
         return table
@@ -47,7 +48,9 @@ class FeatureStore:
         """A row for each of `times` that has a picture."""
 
         def frames() -> Iterator[Frame]:
-            return (frame for time in times if (frame := recording.frame_at(time, self._size)))
+            task = f"Encoding {'mirrored' if mirrored else 'asked'} frames of {recording.name}"
+            moments = track(times, task, len(times)) if len(times) > 1 else times
+            return (frame for time in moments if (frame := recording.frame_at(time, self._size)))
 
         return self._table(recording, [float(time) for time in times], frames, mirrored)
 

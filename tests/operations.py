@@ -1,9 +1,9 @@
 """Synthetic operations in which each step is one colour."""
 
 import numpy as np
-from videos import write_frames
 
 from scrubline import TrainingOptions
+from videos import write_frames
 
 COLOURS = {"Open": (200, 40, 40), "Cut": (40, 200, 40), "Clip": (40, 40, 200), "Close": (200, 200, 40)}
 USUAL = [("Open", 10), ("Cut", 24), ("Clip", 12), ("Close", 10)]

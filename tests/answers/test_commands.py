@@ -8,11 +8,11 @@ import sys
 
 import numpy as np
 import pytest
-from operations import quick, quick_flags, write_dataset
 from PIL import Image
-from videos import write_frames
 
 import scrubline
+from operations import quick, quick_flags, write_dataset
+from videos import write_frames
 
 TOOLS = {"hook": (250, 250, 250), "clipper": (20, 20, 250)}
 CORNERS = {"top-left": (0, 0), "top-right": (0, 16), "bottom-left": (16, 0), "bottom-right": (16, 16)}

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from operations import quick_flags, write_dataset
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

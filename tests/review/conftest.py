@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
-from videos import write_frames
 
 from scrubline._options import DEFAULT_READING, DEFAULT_TRAINING
 from scrubline._reports import Workspace
 from scrubline._review.app import create_app
 from scrubline._review.guards import Access
+from videos import write_frames
 
 # Only ever reached by a failure, so it is generous enough for a loaded machine.
 PATIENCE_MILLISECONDS = 180_000

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from videos import write_numbered
 
 from scrubline._review.guards import MAX_BODY_BYTES, Access
 from scrubline._review.server import USUAL_PORT
+from videos import write_numbered
 
 
 @pytest.mark.parametrize(

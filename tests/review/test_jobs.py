@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from videos import write_numbered
 
 from scrubline import TrainingOptions, train_steps
 from scrubline._reports import workspace
@@ -14,6 +13,7 @@ from scrubline._reports.predictions import uncertain_stretches
 from scrubline._review import analyse_folder
 from scrubline._review.boundaries import change_points
 from scrubline._review.jobs import Job
+from videos import write_numbered
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from videos import number_of, numbered_frame, write_numbered
 
 from scrubline._options import DEFAULT_READING
 from scrubline._reports import Catalogue, Workspace
 from scrubline._reports.sidecars import Stretch
 from scrubline._review import transcoding
 from scrubline._video import open_recording
+from videos import number_of, numbered_frame, write_numbered
 
 
 def measured(folder):

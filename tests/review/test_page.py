@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import av
 from playwright.sync_api import expect
-from videos import write_numbered
 
 from scrubline import read_timeline
+from videos import write_numbered
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from videos import number_of, write_numbered
 
 from scrubline._errors import ScrublineWarning
 from scrubline._options import ReadOptions
 from scrubline._video import find_recordings, gather_recordings, open_recording
+from videos import number_of, write_numbered
 
 JOIN = ReadOptions(join=True)
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from videos import number_of, numbered_frame, write_numbered
 
 from scrubline._errors import ScrublineError, ScrublineWarning
 from scrubline._options import ReadOptions
 from scrubline._video import open_recording
+from videos import number_of, numbered_frame, write_numbered
 
 
 def write_images(folder, numbers, pattern="{:05}.png"):

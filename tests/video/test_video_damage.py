@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from videos import number_of, write_numbered
 
 from scrubline._errors import ScrublineError, ScrublineWarning
 from scrubline._options import ReadOptions
 from scrubline._video import open_recording
+from videos import number_of, write_numbered
 
 FPS, COUNT = 10, 120
 CODINGS = {

@@ -2,10 +2,10 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from videos import number_of, numbered_frame, write_frames, write_numbered
 
 from scrubline._errors import ScrublineError
 from scrubline._video import open_recording, write_video
+from videos import number_of, numbered_frame, write_frames, write_numbered
 
 COLOURS = np.array([[(200, 40, 40), (40, 180, 60)], [(30, 60, 210), (235, 235, 235)]], np.uint8)
 QUARTERS = COLOURS.repeat(32, axis=0).repeat(48, axis=1)

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from videos import number_of, numbered_frame, write_frames, write_numbered
 
 from scrubline._errors import ScrublineError, ScrublineWarning
 from scrubline._options import ReadOptions
 from scrubline._video import open_recording
+from videos import number_of, numbered_frame, write_frames, write_numbered
 
 H264 = "-c:v libx264 -preset veryfast -g 10 -sc_threshold 0"
 OPEN_GROUPS = H264 + " -x264-params open-gop=1:b-adapt=0"

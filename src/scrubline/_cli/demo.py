@@ -43,21 +43,23 @@ def demo(
     out.print("These operations are synthetic: they show that Scrubline runs, not how accurate it is.\n")
     unseen, script = make_operations(folder)
     model = folder / MODEL_FOLDER
-    steps.show_training(_api.train_steps(folder, model, training=_STEP_TRAINING), model)
+    steps.show_training(_api.train_steps(folder, model, hold_out=[unseen.stem], training=_STEP_TRAINING), model)
     (analysis,) = _api.analyze(unseen, model, model / "predictions")
     if analysis.timeline is None:
         raise ScrublineError(analysis.error)
     _show_prediction(unseen.name, script.timeline, analysis.timeline)
 
-    answers.show_training(_api.train_answers(folder, model, training=_ANSWER_TRAINING), model)
+    answers.show_training(_api.train_answers(folder, model, hold_out=[unseen.stem], training=_ANSWER_TRAINING), model)
     moment = next(use.start for use in script.instruments if use.instrument == "clipper") + 2
     out.print(f"\nAsking {unseen.name} at {format_time(moment)}\n")
     for question, answer in zip(_QUESTIONS, _api.ask(unseen, _QUESTIONS, at=moment, model=model), strict=True):
         answers.show_answer(question, answer)
 
     if not no_serve:
-        from scrubline._review import serve
+        from scrubline._review import analyse_folder, serve
 
+        # The page also shows uncertain stretches and predicted instruments.
+        analyse_folder(folder)
         serve(folder, training=TrainingOptions(settings=_SMALL_FRAMES))
 
 

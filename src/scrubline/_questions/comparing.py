@@ -34,7 +34,7 @@ def _standing(name: str, own: float, lengths: list[float]) -> str:
     return (
         f"{name} takes {length(own)} here, {gap} the median of {length(usual)} in {len(lengths)} other cases "
         f"({length(min(lengths))} to {length(max(lengths))}). "
-        f"It was shorter in {sum(other < own for other in lengths)} of them."
+        f"It takes longer here than in {sum(other < own for other in lengths)} of them."
     )
 
 

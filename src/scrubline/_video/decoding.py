@@ -19,6 +19,7 @@ from scrubline._video.demuxing import Coded
 from scrubline._video.limits import MAX_PIXELS
 from scrubline._video.packets import mark_damage
 from scrubline._video.recording import Size
+from scrubline._video.thinning import Wanted, thin
 
 _MOST_REORDERING = 17
 """Packets that may be shown before one that was decoded ahead of them."""
@@ -57,10 +58,11 @@ class _Sent:
     decode_stamp: int | None = None
 
 
-def decode(source: Source, packets: Iterable[Coded]) -> Iterator[Picture]:
-    """Pictures in the order of display. `packets` should start at a key frame."""
+def decode(source: Source, packets: Iterable[Coded], wanted: Wanted | None = None) -> Iterator[Picture]:
+    """Pictures in the order of display: all, or at least those `wanted`. `packets` should start at a key frame."""
     decoder = _Decoder(source)
-    for coded in mark_damage(source, packets):
+    packets = mark_damage(source, packets)
+    for coded in thin(source, packets, wanted) if wanted else packets:
         yield from decoder.send(coded)
     yield from decoder.finish()
 
@@ -115,6 +117,9 @@ class _Decoder:
         # A frame inherits its packet's duration, which so serves as a tag. PyAV's `opaque` is made for this, but
         # decoder threads take the GIL to free it, and can then deadlock with closing the decoder.
         packet.duration = number + 1
+        # In HEVC, a picture marked as no reference may still serve a higher temporal layer.
+        if self._context.name == "h264":
+            self._context.skip_frame = "DEFAULT" if coded.sampled else "NONREF"
         try:
             self._receive(self._context.decode(packet))
         except av.FFmpegError:

@@ -25,6 +25,8 @@ class Coded:
     """The longest run of bytes before this one that belong to no packet."""
     after_leap: bool = False
     """The clock was set here, and the leap has been closed."""
+    sampled: bool = True
+    """If not, its picture matters only where another is predicted from it."""
 
 
 def demux(source: Source) -> Iterator[Coded]:

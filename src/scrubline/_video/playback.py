@@ -15,6 +15,7 @@ from scrubline._video.decoding import Picture, decode
 from scrubline._video.demuxing import Coded, demux
 from scrubline._video.packets import restamp
 from scrubline._video.survey import Survey
+from scrubline._video.thinning import Wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +27,13 @@ class Showing:
     picture: Picture | None
 
 
-def play(path: Path, survey: Survey) -> Generator[Showing, None, None]:
-    """Showings that cover the file from 0 to its duration, each starting where the last one ended."""
+def play(path: Path, survey: Survey, wanted: Wanted | None = None) -> Generator[Showing, None, None]:
+    """Showings that cover the file from 0 to its duration, each starting where the last one ended.
+
+    With `wanted`, a picture may stand in for later ones on which no sample falls.
+    """
     with open_source(path) as source:
-        yield from _showings(survey, decode(source, restamp(source, demux(source))), 0.0)
+        yield from _showings(survey, decode(source, restamp(source, demux(source)), wanted), 0.0)
 
 
 def picture_at(path: Path, survey: Survey, time: float) -> Picture | None:

@@ -1,5 +1,6 @@
 """A recording held in one video file, or in several that follow each other."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -15,6 +16,7 @@ from scrubline._video.playback import picture_at, play
 from scrubline._video.recording import Frame, Recording, Size
 from scrubline._video.spans import GapWarnings, clock
 from scrubline._video.survey import Survey, survey
+from scrubline._video.thinning import Wanted
 
 _DAMAGED_AND_SHIFTED = "damaged, and as it has no time stamps, what follows may show too early"
 
@@ -61,7 +63,7 @@ class VideoRecording(Recording):
         for part, (path, found, offset) in enumerate(zip(self._parts, layout.surveys, layout.starts, strict=False)):
             _warn_of_leaps(path, found, offset)
             painter, readable = Painter(path, size), found.duration
-            with closing(play(path, found)) as showings:
+            with closing(play(path, found, _sampled(found, offset - layout.slack, fps))) as showings:
                 for showing in showings:
                     if showing.picture is None and found.cut and showing.end == found.duration:
                         readable = showing.start
@@ -100,6 +102,15 @@ class VideoRecording(Recording):
             require_duration(self.path, starts[-1])
             self._measured = _Layout(surveys, starts, max(found.slack for found in surveys))
         return self._measured
+
+
+def _sampled(found: Survey, offset: float, fps: float) -> Wanted:
+    def wanted(first: int, following: int) -> bool:
+        # A sample on the very border is given both pictures.
+        start, end = ((offset + found.seconds(stamp)) * fps for stamp in (first, following))
+        return math.ceil(start - 1e-9) <= end + 1e-9
+
+    return wanted
 
 
 def _warn_of_leaps(path: Path, found: Survey, offset: float) -> None:

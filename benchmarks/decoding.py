@@ -16,8 +16,9 @@ from scrubline import Segment, Timeline, TrainingOptions
 from scrubline._datasets import load_dataset
 from scrubline._metrics import score_steps
 from scrubline._steps import decoder, markov
-from scrubline._steps.fitting import Operation
-from scrubline._steps.training import StepTrainer, Trial, labelled_cases
+from scrubline._steps.operation import Operation
+from scrubline._steps.training import StepTrainer, labelled_cases
+from scrubline._steps.trials import Trial
 from scrubline._training import split_folds
 
 PARTS = [(0, 1 / 2), (1 / 2, 1), (1 / 3, 2 / 3), (0, 1 / 4), (3 / 4, 1)]
@@ -37,7 +38,7 @@ def part_of(operation: Operation, shares: tuple[float, float]) -> Operation:
     runs = [run for run in operation.timeline.segments if run.start < end and run.end > start]
     timeline = Timeline(tuple(Segment(max(run.start - start, 0), min(run.end, end) - start, run.step) for run in runs))
     times = operation.times[rows] - start
-    return replace(operation, duration=end - start, timeline=timeline, times=times, tokens=operation.tokens[rows])
+    return replace(operation, duration=end - start, timeline=timeline, times=times, frames=operation.tokens[rows])
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
-"""Time and memory of whole commands, each beside a baseline in the same run. It needs ffmpeg and an idle machine.
+"""Time and memory of whole commands, each beside a baseline in the same run. It needs an idle machine.
 
-python benchmarks/resources.py SAMPLES [steps] [memory] [answers] [demo]
+python benchmarks/resources.py SAMPLES [steps] [answers] [demo]
 """
 
 import argparse
@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+
+from measuring import scrubline
 
 ENCODE_PLAINLY = """
 import sys, time, torch, transformers
@@ -26,12 +28,7 @@ print((time.perf_counter() - start) / 48)
 
 def run(title: str, *arguments: object) -> tuple[float, float]:
     """Seconds and peak megabytes of one command."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "scrubline", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{title} failed")
-    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024
+    seconds, megabytes = scrubline(*arguments)
     print(f"== {title}: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
     return seconds, megabytes
 
@@ -41,19 +38,6 @@ def steps(samples: Path, scratch: Path, frame_seconds: float) -> None:
     for cache in ("cold", "warm"):
         seconds, _ = run(f"train steps, {cache}", *command)
         print(f"   {seconds / (2983 * frame_seconds):.2f} times the plain encoding of its 2,983 frames")
-
-
-def memory(samples: Path, scratch: Path, _: float) -> None:
-    """It uses the model of `steps`."""
-    peaks = []
-    for minutes in (6, 60):
-        video = scratch / f"{minutes}.mp4"
-        looped = "-stream_loop", "-1", "-i", samples / "clips/laparoscopy_480p.mp4", "-t", str(60 * minutes)
-        subprocess.run(["ffmpeg", "-v", "error", *looped, "-c", "copy", video], check=True)
-        peaks.append(
-            run(f"analyze, {minutes} minutes", "analyze", video, "--model", scratch / "steps", "-o", scratch)[1]
-        )
-    print(f"   60 minutes take {peaks[1] / peaks[0]:.2f} times the memory of 6")
 
 
 def answers(samples: Path, scratch: Path, frame_seconds: float) -> None:
@@ -86,7 +70,7 @@ def demo(_: Path, scratch: Path, frame_seconds: float) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (steps, memory, answers, demo)}
+    jobs = {job.__name__: job for job in (steps, answers, demo)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("samples", type=Path)
     parser.add_argument("jobs", nargs="*", default=list(jobs))

@@ -8,16 +8,17 @@ import pytest
 import scrubline
 
 PROMISED = {
-    "train_steps": "dataset model * hold_out training reading",
-    "train_answers": "dataset model * hold_out training reading",
+    "train_steps": "dataset model * hold_out training reading resume",
+    "train_answers": "dataset model * hold_out training reading resume",
+    "reproduce": "paper dataset output * repeats hold_out training reading",
     "evaluate_steps": "dataset * model folds only online predictions figure training reading",
     "evaluate_answers": "dataset * model folds only predictions training reading",
-    "analyze": "recordings model output * online reading",
+    "analyze": "recordings model output * online reading ray",
     "ask": "recording questions * at model timeline cases reading",
     "read_timeline": "path * reading",
     "Segment": "start end step confidence *",
     "Timeline": "segments *",
-    "Analysis": "name timeline error *",
+    "Analysis": "name timeline error skipped *",
     "Answer": "answer value source confidence evidence *",
     "ReadOptions": "* join image_fps label_fps track",
     "TrainingOptions": "* preset fps seed max_steps batch_size init settings",

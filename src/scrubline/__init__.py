@@ -3,7 +3,16 @@
 The names below are the whole public API. Every module whose name starts with an underscore is private.
 """
 
-from scrubline._api import analyze, ask, evaluate_answers, evaluate_steps, read_timeline, train_answers, train_steps
+from scrubline._api import (
+    analyze,
+    ask,
+    evaluate_answers,
+    evaluate_steps,
+    read_timeline,
+    reproduce,
+    train_answers,
+    train_steps,
+)
 from scrubline._errors import ScrublineError, ScrublineWarning
 from scrubline._labels import Segment, Timeline
 from scrubline._options import ReadOptions, TrainingOptions
@@ -24,6 +33,7 @@ __all__ = [
     "evaluate_answers",
     "evaluate_steps",
     "read_timeline",
+    "reproduce",
     "train_answers",
     "train_steps",
 ]

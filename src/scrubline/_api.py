@@ -10,6 +10,7 @@ from scrubline._errors import ScrublineError, warn
 from scrubline._files import write_atomically
 from scrubline._labels import Timeline
 from scrubline._options import DEFAULT_READING, DEFAULT_TRAINING, ReadOptions, TrainingOptions
+from scrubline._processes import is_main_process
 from scrubline._questions import Answer
 from scrubline._results import Analysis
 
@@ -28,11 +29,13 @@ def train_steps(
     hold_out: Sequence[str] = (),
     training: TrainingOptions = DEFAULT_TRAINING,
     reading: ReadOptions = DEFAULT_READING,
+    resume: bool = False,
 ) -> dict[str, Any]:
     """Train a step model into the folder `model`, and return its description, as in steps.json."""
     from scrubline import _steps
 
-    return _steps.train_steps(Path(dataset), Path(model), training, _names(hold_out), reading).model_dump(mode="json")
+    card = _steps.train_steps(Path(dataset), Path(model), training, _names(hold_out), reading, resume)
+    return card.model_dump(mode="json")
 
 
 def analyze(
@@ -42,12 +45,16 @@ def analyze(
     *,
     online: bool = False,
     reading: ReadOptions = DEFAULT_READING,
+    ray: str | None = None,
 ) -> list[Analysis]:
-    """Write NAME.csv, NAME.vtt and NAME.png for each recording. One that fails does not stop the others."""
-    from scrubline import _steps
+    """Write NAME.csv, NAME.vtt and NAME.png for each recording, unless they are current.
+
+    One that fails does not stop the others. `ray` is `local`, or the address of a Ray cluster.
+    """
+    from scrubline import _archive
 
     paths = [recordings] if isinstance(recordings, str | PathLike) else recordings
-    return _steps.analyze([Path(path) for path in paths], Path(model), Path(output), online, reading)
+    return _archive.analyze([Path(path) for path in paths], Path(model), Path(output), online, reading, ray)
 
 
 def evaluate_steps(
@@ -72,9 +79,9 @@ def evaluate_steps(
         evaluation = _steps.evaluate_folds(Path(dataset), folds or 0, training, _names(only), online, reading)
     else:
         evaluation = _steps.evaluate_model(Path(dataset), Path(model), _names(only), online, reading)
-    if predictions:
+    if predictions and is_main_process():
         write_atomically(Path(predictions), evaluation.predictions_csv())
-    if figure:
+    if figure and is_main_process():
         write_atomically(Path(figure), evaluation.figure())
     return evaluation.summary()
 
@@ -86,11 +93,12 @@ def train_answers(
     hold_out: Sequence[str] = (),
     training: TrainingOptions = DEFAULT_TRAINING,
     reading: ReadOptions = DEFAULT_READING,
+    resume: bool = False,
 ) -> dict[str, Any]:
     """Train an answer model into the folder `model`, and return its description, as in answers.json."""
     from scrubline import _answers
 
-    card = _answers.train_answers(Path(dataset), Path(model), training, _names(hold_out), reading)
+    card = _answers.train_answers(Path(dataset), Path(model), training, _names(hold_out), reading, resume)
     return card.model_dump(mode="json")
 
 
@@ -113,9 +121,25 @@ def evaluate_answers(
         evaluation = _answers.evaluate_folds(Path(dataset), folds or 0, training, _names(only), reading)
     else:
         evaluation = _answers.evaluate_model(Path(dataset), Path(model), _names(only), reading)
-    if predictions:
+    if predictions and is_main_process():
         write_atomically(Path(predictions), evaluation.predictions_csv())
     return evaluation.summary()
+
+
+def reproduce(
+    paper: str,
+    dataset: AnyPath,
+    output: AnyPath,
+    *,
+    repeats: int | None = None,
+    hold_out: Sequence[str] = (),
+    training: TrainingOptions = DEFAULT_TRAINING,
+    reading: ReadOptions = DEFAULT_READING,
+) -> dict[str, Any]:
+    """Run the protocol of `glsformer` or `sfn-esvqa`, or what is left of it. Returns what results.json holds."""
+    from scrubline import _reproduction
+
+    return _reproduction.reproduce(paper, Path(dataset), Path(output), repeats, _names(hold_out), training, reading)
 
 
 def ask(

@@ -47,6 +47,16 @@ def draw_prediction(
     return png.getvalue()
 
 
+def draw_ribbons(name: str, ribbons: Sequence[Ribbon], steps: Sequence[str]) -> bytes:
+    with _figure(1 + 0.4 * len(ribbons) + _legend_inches(steps), png := io.BytesIO()) as figure:
+        axes = figure.subplots()
+        axes.set_title(name, loc="left")
+        axes.set_xlabel("Minutes")
+        _draw_ribbons(axes, ribbons, steps)
+        _add_legend(figure, steps)
+    return png.getvalue()
+
+
 def draw_evaluation(pairs: Sequence[tuple[Ribbon, Ribbon]], steps: Sequence[str], seconds: NDArray[np.int64]) -> bytes:
     heights = [0.8] * len(pairs) + [1.5 + 0.35 * len(steps)]
     with _figure(sum(heights) + 1 + _legend_inches(steps), png := io.BytesIO()) as figure:

@@ -14,6 +14,8 @@ from scrubline._errors import ScrublineError
 PARTIAL_SUFFIX = ".partial"
 MODEL_FOLDER = "scrubline-model"
 """Where, in a folder of recordings, the demo and the review app keep their model."""
+SUMMARY_FOLDER = "scrubline-summary"
+"""Where `analyze` puts its tables, so that they take no recording's name and are not taken for labels."""
 
 
 @contextmanager

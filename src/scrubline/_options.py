@@ -47,7 +47,7 @@ class TrainingOptions:
     max_steps: int | None = None
     batch_size: int | None = None
     init: str | None = None
-    """The frame encoder: a hub name or a folder."""
+    """The frame encoder, or what the `paper` preset starts from: a hub name or a folder."""
     settings: Mapping[str, object] = field(default_factory=dict)
     """Changes to single settings of the preset."""
 

@@ -12,3 +12,5 @@ class Analysis:
     name: str
     timeline: Timeline | None
     error: str | None = None
+    skipped: bool = False
+    """An earlier run's files were still current."""

@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
 from skimage.metrics import structural_similarity
 
 from scrubline._answers import consistency
@@ -18,6 +19,7 @@ METHODS = ["frame-aware", "random", "consecutive", "uniform", "tree"]
 def pictures(count, seed=0):
     """Each a noisy copy of the one before."""
     changes = np.random.default_rng(seed).normal(0, 1, (count, 20, 20)) * np.linspace(30, 3, count)[:, None, None]
+    changes = 5 * gaussian_filter(changes, (0, 1.5, 1.5))
     return (128 + 100 * np.sin(changes.cumsum(0) / 60)).astype(np.uint8)
 
 
@@ -84,8 +86,9 @@ def test_black_and_frozen_frames_do_not_win():
 def test_a_blank_picture_is_blank_in_any_shade_and_inside_a_scopes_circle():
     rows, columns = np.ogrid[-1:1:20j, -1:1:20j]
     fogged = np.where(rows**2 + columns**2 < 0.9, 200, 0)
-    frames = np.array([np.zeros((20, 20)), np.full((20, 20), 255), fogged, pictures(2)[1]], np.uint8)
-    assert is_blank(frames).tolist() == [True, True, True, False]
+    noise = np.random.default_rng(0).integers(0, 256, (20, 20))
+    frames = np.array([np.zeros((20, 20)), np.full((20, 20), 255), fogged, noise, pictures(2)[1]], np.uint8)
+    assert is_blank(frames).tolist() == [True, True, True, True, False]
 
 
 def test_the_plain_samplers():

@@ -11,11 +11,11 @@ import signal
 import sys
 import tempfile
 
+import accelerate
 import torch._dynamo
-import transformers.models.vit.modeling_vit
 
-import scrubline._features.encoder
-import scrubline._steps
+import scrubline._archive
+import scrubline._features.int8
 from scrubline import _cli
 from scrubline._progress import reporting_to
 

@@ -1,11 +1,16 @@
+import os
 import shutil
+from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
 import transformers
+from PIL import Image
+from skimage import data
 
-from scrubline import ScrublineError
+from scrubline import ScrublineError, _hardware
 from scrubline._features import FeatureStore, resolve_encoder, source
 from scrubline._features.encoder import FrameEncoder
 from scrubline._video import Frame, open_recording
@@ -21,13 +26,14 @@ def frames(count, size=32):
     ]
 
 
-def encode(spec, pictures, dtype=None):
-    return np.concatenate(list(FrameEncoder(spec, dtype).encode(pictures)))
+def encode(spec, pictures, precision="float32"):
+    with patch.dict(os.environ, SCRUBLINE_PRECISION=precision):
+        return np.concatenate(list(FrameEncoder(spec).encode(pictures)))
 
 
 def test_rows_are_what_transformers_gives_frame_by_frame(tiny_encoder):
     spec, pictures = resolve_encoder(str(tiny_encoder), 32, 2), frames(9)
-    rows = encode(spec, pictures, torch.float32)
+    rows = encode(spec, pictures)
     network = transformers.ViTModel.from_pretrained(tiny_encoder)
     for row, frame in zip(rows, pictures, strict=True):
         pixels = torch.tensor((frame.pixels / 255 - spec.mean) / spec.std).permute(2, 0, 1)[None].float()
@@ -38,11 +44,27 @@ def test_rows_are_what_transformers_gives_frame_by_frame(tiny_encoder):
         np.testing.assert_allclose(row["grid"][1], top_right, atol=3e-3)
 
 
-def test_the_default_encoder_gives_the_same_features_in_half_precision():
-    spec, pictures = resolve_encoder(None, 112, 4), frames(2, 112)
-    exact, quick = (encode(spec, pictures, dtype)["grid"].ravel() for dtype in (torch.float32, torch.bfloat16))
-    assert spec.width == 384
-    assert np.corrcoef(exact, quick)[0, 1] > 0.995
+@pytest.mark.parametrize(("precision", "least"), [("bfloat16", 0.995), ("int8", 0.98)])
+def test_each_quick_path_gives_the_default_encoders_plain_features(precision, least):
+    if precision == "int8" and _hardware.precision() != "int8":
+        pytest.skip("this processor has no VNNI")
+    spec = resolve_encoder(None, 112, 4)
+    pictures = [
+        Frame(0, np.array(Image.fromarray(photo()).resize((112, 112)))) for photo in (data.astronaut, data.coffee)
+    ]
+    exact, quick = (encode(spec, pictures, own) for own in ("float32", precision))
+    for part in ("summary", "grid"):
+        assert least < np.corrcoef(exact[part].ravel(), quick[part].ravel())[0, 1] < 1
+
+
+def test_a_picture_that_stays_is_encoded_once(tiny_encoder, tmp_path, monkeypatch):
+    encoded, real = [], FrameEncoder._rows
+    monkeypatch.setattr(FrameEncoder, "_rows", lambda self, batch: encoded.extend(batch) or real(self, batch))
+    store = FeatureStore(resolve_encoder(str(tiny_encoder), 32, 2))
+    rows = store.sampled(open_recording(write_numbered(tmp_path / "slow.mp4", 3, fps=1, first=77)), 2).read(0, 9)
+    assert len(encoded) == 3
+    assert rows["time"].tolist() == [0, 0.5, 1, 1.5, 2, 2.5]
+    assert [np.array_equal(*pair) for pair in pairwise(rows["grid"])] == [True, False, True, False, True]
 
 
 @pytest.mark.parametrize(

@@ -169,3 +169,9 @@ def test_unusable_encoder_is_a_clear_error(reader, tmp_path, monkeypatch):
     monkeypatch.setenv("SCRUBLINE_SENTENCE_ENCODER", str(tmp_path))
     with pytest.raises(ScrublineError, match="SCRUBLINE_SENTENCE_ENCODER"):
         ask("Which instrument protrudes from the upper left?", reader)
+
+
+def test_a_doubtful_instrument_gets_a_hedged_position(scripted):
+    answer = ask("Where is the hook?", scripted(QUESTIONS, VOCABULARY, dict.fromkeys(TOOLS, 0.3)))
+    assert "may not be in view" in answer.answer
+    assert answer.confidence == pytest.approx(0.3 * 0.8)

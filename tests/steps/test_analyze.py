@@ -114,3 +114,10 @@ def test_help_and_score_do_not_import_torch(dataset):
         modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
         assert "typer" in modules
         assert "torch" not in modules
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_a_model_works_on_another_path_than_it_was_trained_on(model, tmp_path, monkeypatch, precision):
+    monkeypatch.setenv("SCRUBLINE_PRECISION", precision)
+    (analysis,) = scrubline.analyze(write_operation(tmp_path, "new", RUNS, labelled=False), model, tmp_path / "out")
+    assert runs_of(analysis.timeline) == RUNS

@@ -15,7 +15,7 @@ from scrubline._steps import training
 def test_folds_never_train_or_calibrate_on_what_they_score(dataset, tiny_encoder, monkeypatch):
     seen, fit_network = [], training.fit_network
 
-    def spy(operations, steps, config, task):
+    def spy(operations, steps, config, task, journal):
         seen.append((task.partition(":")[0], {operation.name for operation in operations}))
         return fit_network(operations, steps, config, task)
 

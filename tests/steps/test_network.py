@@ -8,7 +8,8 @@ from scrubline import TrainingOptions
 from scrubline._steps.config import PRESETS
 from scrubline._steps.linear import balancing_weights, fit_discriminant
 from scrubline._steps.network import StepNetwork
-from scrubline._steps.training import StepTrainer, Trial
+from scrubline._steps.training import StepTrainer
+from scrubline._steps.trials import Trial
 
 
 def test_discriminant_is_scikit_learns_up_to_scale():

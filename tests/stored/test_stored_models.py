@@ -19,13 +19,14 @@ from scrubline._steps import StepModel
 def test_opens_whole(path, tmp_path):
     part, stored = path.name.partition("-")[0], json.loads(path.read_text())
     torch.manual_seed(0)
-    tensors = {name: torch.rand(shape) for name, shape in stored["shapes"].items()}
+    tensors = {name: torch.randint(256, shape).float() for name, shape in stored["shapes"].items()}
     weights = safetensors.torch.save(tensors)
     digest = hashlib.sha256(weights).hexdigest()
     (tmp_path / f"{part}-{digest[:16]}.safetensors").write_bytes(weights)
     (tmp_path / f"{part}.json").write_text(json.dumps(stored["card"] | {"weights_sha256": digest}))
 
     model = {"steps": StepModel, "answers": AnswerModel}[part].load(tmp_path)
-    torch.testing.assert_close(dict(model.network.state_dict()), tensors)
+    opened = model.network.state_dict() | {f"encoder.{name}": value for name, value in model.tuning.items()}
+    torch.testing.assert_close({name: value.float() for name, value in opened.items()}, tensors)
     del stored["card"]["format_version"]
-    assert model.card.model_dump(mode="json") == stored["card"]
+    assert model.card.model_dump(mode="json", exclude_unset=True) == stored["card"]

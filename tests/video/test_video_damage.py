@@ -16,7 +16,7 @@ from PIL import Image
 
 from scrubline._errors import ScrublineError, ScrublineWarning
 from scrubline._options import ReadOptions
-from scrubline._video import open_recording
+from scrubline._video import decoding, open_recording
 from videos import number_of, write_numbered
 
 FPS, COUNT = 10, 120
@@ -31,6 +31,12 @@ CODINGS = {
     "windows.wmv": {"codec": "wmv2", "options": {"b": "2M"}},
     "jpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
 }
+
+
+@pytest.fixture(autouse=True, params=[10**9, 1], ids=["one-thread", "threads"])
+def decoder_threads(request, monkeypatch):
+    """Large frames are decoded by several threads, which report damage late."""
+    monkeypatch.setattr(decoding, "_PIXELS_FOR_ALL_CORES", request.param)
 
 
 @pytest.fixture(scope="module")

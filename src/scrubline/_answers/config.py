@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeFloat
 
 from scrubline._answers.sampling import Method
 from scrubline._answers.sfn import Query
-from scrubline._training import Count, TrainingConfig
+from scrubline._training import PAPER_TRAINING, Count, TrainingConfig
 
 
 class AnswerConfig(TrainingConfig):
@@ -29,7 +29,11 @@ class AnswerConfig(TrainingConfig):
     mirror: bool = True
     """Also train on mirror images, with left and right swapped in questions and answers."""
     calibrate: bool = True
-    """Train a second model without some operations, to learn from those how sure to be."""
+    """Learn how sure to be from unseen operations: the validation ones, or those left out of a second model."""
+    video_init: str | None = None
+    """From pixels: the video encoder's start. None is VideoMAE or, with --init, that same image model."""
+    decoder_init: str = "openai-community/gpt2"
+    """From pixels: the decoder's start, with its tokenizer."""
 
 
 PRESETS = {
@@ -44,4 +48,21 @@ PRESETS = {
         learning_rate=1.5e-3,
         weight_decay=0.05,
     ),
+    "paper": AnswerConfig(
+        **PAPER_TRAINING,
+        width=768,
+        heads=12,
+        fusion_layers=12,
+        decoder_layers=12,
+        dropout=0.1,
+        epochs=60,
+        learning_rate=2e-5,
+        locator_share=0,
+        mirror=False,
+    ),
 }
+PAPER_INIT = "google/vit-base-patch16-224"
+PAPER_VIDEO_INIT = "MCG-NJU/videomae-base"
+
+SFN_SETTINGS = {"width", "heads", "fusion_layers", "decoder_layers", "query", "frame_aware"}
+"""Those that `Architecture` takes as they are, in either preset."""

@@ -10,12 +10,14 @@ from torch.nn import functional
 
 from scrubline._features import Cache, Table
 
-_VERSION = 1
+_VERSION = 2
 _ROW = np.dtype([("time", "<f8"), ("consistency", "<f4"), ("usable", "?")])
 _PAIRS_AT_ONCE = 256
 _WINDOW = 7
 # In grey levels. Coding noise stays below this, and any scene goes above it.
 _BLANK_SPREAD = 3.0
+# Neighbouring points of noise differ by twice its variance, and those of a scene by far less.
+_NOISE_ROUGHNESS = 1.3
 _FROZEN_SSIM = 0.999
 # A scope's round picture leaves the corners black, so only the middle tells whether anything shows.
 _BORDER_SHARE = 0.25
@@ -36,8 +38,12 @@ def ssim(first: Tensor, second: Tensor) -> Tensor:
 
 
 def is_blank(thumbnails: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Whether each shows one even shade, or only noise."""
     border = int(_BORDER_SHARE * thumbnails.shape[1])
-    return np.asarray(thumbnails[:, border:-border, border:-border].std((1, 2)) < _BLANK_SPREAD)
+    middles = thumbnails[:, border:-border, border:-border].astype(np.float32)
+    variance = middles.var((1, 2))
+    roughness = np.minimum(*(np.square(np.diff(middles, axis=axis)).mean((1, 2)) for axis in (1, 2)))
+    return np.asarray((variance < _BLANK_SPREAD**2) | (roughness > _NOISE_ROUGHNESS * variance))
 
 
 def frame_consistency(cache: Cache, features: Table, neighbours: int) -> NDArray[np.void]:

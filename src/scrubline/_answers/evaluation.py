@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from scrubline._answers.generating import questions_of
 from scrubline._answers.model import AnswerModel
-from scrubline._answers.training import AnswerTrainer, answerable_cases, encode_case
+from scrubline._answers.operation import Operation
+from scrubline._answers.training import AnswerTrainer, answerable_cases
 from scrubline._answers.trials import Reply, Trial, categories_of, model_scores, question_only_scores
 from scrubline._datasets import load_dataset
 from scrubline._labels import table_csv
@@ -58,7 +60,7 @@ class AnswerEvaluation:
     def _in_view(self) -> dict[str, float | None]:
         """Per cent of the instruments that are in view, and of those that are not, which the model takes to be."""
         shown = np.concatenate([trial.in_view.ravel() for trial in self._trials])
-        found = np.concatenate([trial.model.chances(trial.in_view_logits).ravel() >= 0.5 for trial in self._trials])
+        found = np.concatenate([trial.model.chances(trial.logits.in_view).ravel() >= 0.5 for trial in self._trials])
         groups = {"present_found": shown, "absent_claimed": ~shown}
         return {name: 100 * float(found[rows].mean()) if rows.any() else None for name, rows in groups.items()}
 
@@ -67,7 +69,8 @@ def evaluate_model(dataset_path: Path, folder: Path, only: Sequence[str], readin
     model = AnswerModel.load(folder)
     dataset = load_dataset(dataset_path, reading)
     cases = answerable_cases(dataset, only or dataset.test_names)
-    operations = (encode_case(case, model.scenes(case.recording), model.store, model.card.fps) for case in cases)
+    fps, config = model.card.fps, model.card.config
+    operations = (Operation.of(case.recording, questions_of(case, fps), model.store, fps, config) for case in cases)
     evaluation = AnswerEvaluation([Trial.of(model, operation) for operation in operations])
     warn_of_training_data(evaluation.trained_on)
     return evaluation

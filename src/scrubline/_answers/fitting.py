@@ -1,74 +1,39 @@
-"""Fit the answer network to questions about encoded frames."""
+"""Fit an answer network, or the frame encoder's last blocks, to questions about frames."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scrubline._answers.config import AnswerConfig
-from scrubline._answers.network import AnswerNetwork, Batch, Output, batch_of
-from scrubline._answers.scenes import Scenes
+from scrubline._answers.model import AnswerCard, build_network
+from scrubline._answers.network import AnswerNetwork, Output
+from scrubline._answers.operation import Operation
+from scrubline._answers.pixels import PixelAnswerNetwork, Start
 from scrubline._answers.sfn import iar_loss
+from scrubline._answers.tokens import TokenAnswerNetwork
 from scrubline._answers.vocabulary import Vocabulary
-from scrubline._errors import ScrublineError, warn
-from scrubline._features import SUMMARY_TOKENS, EncoderSpec
-from scrubline._labels import Question, format_time
-from scrubline._training import fit, floored_spread, seeded
+from scrubline._features.tuning import TuningFrame, tune_encoder
+from scrubline._processes import map_cached
+from scrubline._training import Batch, Examples, Journal, Randomness, Validation, fit, seeded
 
 _FRAMES_FOR_MOMENTS = 400
 _DETECTION_WEIGHT = 5
-
-
-@dataclass(frozen=True)
-class Operation:
-    """An encoded recording with its questions."""
-
-    name: str
-    digest: str
-    scenes: Scenes
-    by_time: dict[float, list[Question]]
-
-    @classmethod
-    def of(cls, scenes: Scenes, digest: str, questions: Sequence[Question]) -> Self:
-        by_time = defaultdict(list)
-        for question in questions:
-            by_time[question.time].append(question)
-        times, recording = scenes.prepare(sorted(by_time)), scenes.recording
-        if not times:
-            raise ScrublineError(f"{recording.path}: has no picture at the time of any of its questions")
-        if missing := by_time.keys() - times:
-            first = format_time(min(missing))
-            warn(f"{recording.path}: questions at {len(missing)} times with no picture are left out, from {first} on")
-        return cls(recording.name, digest, scenes, {time: by_time[time] for time in times})
-
-    @property
-    def questions(self) -> list[Question]:
-        return [question for own in self.by_time.values() for question in own]
+_UNKNOWN_ANSWER = -1
 
 
 def fit_network(
-    operations: Sequence[Operation], vocabulary: Vocabulary, config: AnswerConfig, encoder: EncoderSpec, task: str
+    operations: Sequence[Operation],
+    validating: Sequence[Operation],
+    card: AnswerCard,
+    start: Start | None,
+    task: str,
+    journal: Journal,
 ) -> AnswerNetwork:
-    frames = [(operation, time, False) for operation in operations for time in operation.by_time]
-    mirrors = [(operation, time, True) for operation, time, _ in frames if config.mirror]
-    examples = frames + [example for example in mirrors if _lines(*example, vocabulary)]
-    answer_numbers = {answer: number for number, answer in enumerate(vocabulary.answers)}
+    config, vocabulary = card.config, card.vocabulary
     names = list(vocabulary.answers.values())
     categories = torch.tensor([names.index(category) for category in names])
-
-    def make_batch(indices: list[int]) -> Batch:
-        chosen = [examples[index] for index in indices]
-        scenes = [operation.scenes.scene(time, mirrored=mirrored) for operation, time, mirrored in chosen]
-        lines = [_lines(*example, vocabulary) for example in chosen]
-        return batch_of(scenes, [[question for question, _ in own] for own in lines], vocabulary) | {
-            "answers": torch.tensor([answer_numbers[answer] for own in lines for _, answer in own]),
-            "whereabouts": torch.from_numpy(np.stack([vocabulary.whereabouts(own) for own in lines])),
-        }
 
     def loss_of(prepared: nn.Module, batch: Batch) -> Tensor:
         output = prepared(batch)
@@ -78,15 +43,59 @@ def fit_network(
             loss = functional.cross_entropy(output.answers, batch["answers"])
         return loss + _locator_loss(output, batch)
 
+    def hits_of(prepared: nn.Module, batch: Batch) -> Tensor:
+        return torch.eq(prepared(batch).answers.argmax(1), batch["answers"])
+
+    if config.mirror:
+        map_cached(lambda operation: operation.scenes.prepare(list(operation.by_time), mirrored=True), operations)
     with seeded(config.seed):
-        network = AnswerNetwork(config, encoder, vocabulary)
-        some = frames[:: -(-len(frames) // _FRAMES_FOR_MOMENTS)]
-        images = torch.stack([operation.scenes.image(time) for operation, time, _ in some])
-        network.mean, network.spread = _moments(images)
-        fit(
-            network, weights=torch.ones(len(examples)), make_batch=make_batch, loss_of=loss_of, config=config, task=task
-        )
+        network = build_network(card)
+        if isinstance(network, TokenAnswerNetwork):
+            frames = [(operation, time) for operation in operations for time in operation.by_time]
+            some = frames[:: -(-len(frames) // _FRAMES_FOR_MOMENTS)]
+            network.learn_moments(torch.stack([operation.scenes.image(time) for operation, time in some]))
+        elif isinstance(network, PixelAnswerNetwork) and start:
+            network.start_from(start)
+        examples = _examples(operations, network, vocabulary, config.mirror)
+        validation = Validation(_examples(validating, network, vocabulary, False), hits_of) if validating else None
+        fit(network, examples, loss_of, config, task, validation=validation, journal=journal)
     return network
+
+
+def fit_encoder(operations: Sequence[Operation], card: AnswerCard, task: str, journal: Journal) -> dict[str, Tensor]:
+    questions, answers = _numbered(card.vocabulary.questions), _numbered(card.vocabulary.answers)
+    frames = [
+        TuningFrame(*operation.scenes.place(time), [(questions[line.question], answers[line.answer]) for line in lines])
+        for operation in operations
+        for time, lines in operation.by_time.items()
+    ]
+    # Left and right must stay where the answers say they are.
+    return tune_encoder(card.encoder, frames, torch.ones(len(frames)), card.config, task, journal, mirror=False)
+
+
+def _examples(
+    operations: Sequence[Operation], network: AnswerNetwork, vocabulary: Vocabulary, mirror: bool
+) -> Examples:
+    """An example is a frame with all its questions, which so share one pass through the visual encoders."""
+    frames = [(operation, time, False) for operation in operations for time in operation.by_time]
+    mirrors = [(operation, time, True) for operation, time, _ in frames if mirror]
+    frames += [frame for frame in mirrors if _lines(*frame, vocabulary)]
+    numbers = _numbered(vocabulary.answers)
+
+    def make_batch(indices: list[int], _: Randomness) -> Batch:
+        chosen = [frames[index] for index in indices]
+        scenes = [operation.scenes.scene(time, mirrored=mirrored) for operation, time, mirrored in chosen]
+        lines = [_lines(*frame, vocabulary) for frame in chosen]
+        return network.batch_of(scenes, [[question for question, _ in own] for own in lines]) | {
+            "answers": torch.tensor([numbers.get(answer, _UNKNOWN_ANSWER) for own in lines for _, answer in own]),
+            "whereabouts": torch.from_numpy(np.stack([vocabulary.whereabouts(own) for own in lines])),
+        }
+
+    return Examples(len(frames), make_batch, sizes=[len(_lines(*frame, vocabulary)) for frame in frames])
+
+
+def _numbered(names: dict[str, str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(names)}
 
 
 def _locator_loss(output: Output, batch: Batch) -> Tensor:
@@ -101,12 +110,3 @@ def _locator_loss(output: Output, batch: Batch) -> Tensor:
 def _lines(operation: Operation, time: float, mirrored: bool, vocabulary: Vocabulary) -> list[tuple[str, str]]:
     lines = [(line.question, line.answer) for line in operation.by_time[time]]
     return [pair for line in lines if (pair := vocabulary.mirrored(*line))] if mirrored else lines
-
-
-def _moments(images: Tensor) -> tuple[Tensor, Tensor]:
-    """Grid cells share theirs, so that an instrument looks the same wherever it is."""
-    mean = images.mean(0)
-    mean[SUMMARY_TOKENS:] = mean[SUMMARY_TOKENS:].mean(0)
-    variance = (images - mean).square().mean(0)
-    variance[SUMMARY_TOKENS:] = variance[SUMMARY_TOKENS:].mean(0)
-    return mean, floored_spread(variance)

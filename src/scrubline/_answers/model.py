@@ -1,6 +1,7 @@
 """A trained answer model: what it knows of itself, and what it makes of frames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
@@ -13,11 +14,14 @@ from scipy.special import expit, softmax
 
 from scrubline._answers.config import AnswerConfig
 from scrubline._answers.locator import ANYWHERE
-from scrubline._answers.network import AnswerNetwork, batch_of
+from scrubline._answers.network import AnswerNetwork
+from scrubline._answers.pixels import Backbones, PixelAnswerNetwork
 from scrubline._answers.reader import Reader
 from scrubline._answers.scenes import Scene, Scenes
+from scrubline._answers.tokens import TokenAnswerNetwork
 from scrubline._answers.vocabulary import Vocabulary
-from scrubline._features import EncoderSpec, FeatureStore
+from scrubline._features import EncoderSpec, FeatureStore, PixelStore, Store
+from scrubline._hardware import device, mixed_precision
 from scrubline._training import Calibration, ModelCard, load_part, save_part
 from scrubline._video import Recording
 
@@ -32,6 +36,8 @@ class Logits(NamedTuple):
     sfn: Floats
     """Masked."""
     unmasked: Floats
+    in_view: Floats
+    """Frames × instruments."""
 
 
 class AnswerCalibration(BaseModel):
@@ -58,6 +64,8 @@ class AnswerCard(ModelCard):
     preset: str
     config: AnswerConfig
     encoder: EncoderSpec
+    backbones: Backbones | None = None
+    """None unless it was trained from pixels."""
     fps: PositiveFloat
     vocabulary: Vocabulary
     trained_on: dict[str, str]
@@ -70,24 +78,34 @@ class AnswerCard(ModelCard):
     """The operations that the user held out, scored by this very model."""
 
 
+def build_network(card: AnswerCard) -> AnswerNetwork:
+    if card.backbones:
+        return PixelAnswerNetwork(card.config, card.encoder, card.backbones, card.vocabulary)
+    return TokenAnswerNetwork(card.config, card.encoder, card.vocabulary)
+
+
+@dataclass(frozen=True)
 class AnswerModel:
-    def __init__(self, card: AnswerCard, network: AnswerNetwork) -> None:
-        self.card = card
-        self.network = network
+    card: AnswerCard
+    network: AnswerNetwork
+    tuning: Mapping[str, torch.Tensor] = field(default_factory=dict)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        def build(card: AnswerCard) -> AnswerNetwork:
-            return AnswerNetwork(card.config, card.encoder, card.vocabulary)
-
-        return cls(*load_part(folder, AnswerCard, build))
+        card, network, tuning, _ = load_part(folder, AnswerCard, build_network)
+        return cls(card, network, tuning)
 
     def save(self, folder: Path) -> None:
-        save_part(folder, self.card, self.network)
+        save_part(folder, self.card, self.network, self.tuning)
+
+    def changed(self, **card: object) -> Self:
+        return replace(self, card=self.card.model_copy(update=card))
 
     @cached_property
-    def store(self) -> FeatureStore:
-        return FeatureStore(self.card.encoder)
+    def store(self) -> Store:
+        if self.card.backbones:
+            return PixelStore(self.card.config.image_size)
+        return FeatureStore(self.card.encoder, self.tuning)
 
     def scenes(self, recording: Recording) -> Scenes:
         return Scenes(recording, self.store, self.card.fps, self.card.config)
@@ -95,29 +113,34 @@ class AnswerModel:
     def reader(self, recording: Recording) -> Reader:
         return Reader(self, recording)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def logits(self, scenes: Sequence[Scene], questions: Sequence[Sequence[str]]) -> Logits:
         """For these frames, each with its questions."""
-        output = self.network(batch_of(scenes, questions, self.card.vocabulary))
-        unmasked, located = (np.asarray(part, np.float64) for part in (output.answers, output.located))
+        batch = {name: values.to(device()) for name, values in self.network.batch_of(scenes, questions).items()}
+        with mixed_precision():
+            unmasked, located, whereabouts = (part.double().cpu().numpy() for part in self._on_device(batch))
         relevant = [self.card.vocabulary.relevant(question) for own in questions for question in own]
         share = self.card.config.locator_share * np.isfinite(located)
         mixed = (1 - share) * unmasked + share * np.nan_to_num(located, neginf=0)
-        return Logits(np.where(relevant, mixed, -np.inf), np.where(relevant, unmasked, -np.inf), unmasked)
-
-    @torch.inference_mode()
-    def in_view_logits(self, images: torch.Tensor) -> Floats:
-        return np.asarray(self.network.locate(self.network.standardise(images))[..., ANYWHERE], np.float64)
+        product, sfn = (np.where(relevant, logits, -np.inf) for logits in (mixed, unmasked))
+        return Logits(product, sfn, unmasked, whereabouts[..., ANYWHERE])
 
     def probabilities(self, logits: Logits, questions: Sequence[str]) -> Floats:
         by_category = self.card.calibration.temperatures if self.card.calibration else {}
         temperatures = [by_category.get(self.card.vocabulary.questions.get(question, ""), 1) for question in questions]
         return np.asarray(softmax(logits.product / np.array(temperatures)[:, None], axis=1))
 
+    @torch.no_grad()
     def in_view(self, images: torch.Tensor) -> Floats:
         """Frames × instruments probabilities."""
-        return self.chances(self.in_view_logits(images))
+        with mixed_precision():
+            whereabouts = self._on_device.locate(self._on_device.cells(images.to(device())))
+        return self.chances(whereabouts[..., ANYWHERE].double().cpu().numpy())
 
     def chances(self, logits: Floats) -> Floats:
         calibration = self.card.calibration.in_view if self.card.calibration else None
         return calibration(logits[..., None]) if calibration else np.asarray(expit(logits))
+
+    @cached_property
+    def _on_device(self) -> AnswerNetwork:
+        return self.network.to(device())

@@ -27,6 +27,7 @@ class Architecture:
     """Which side attends to the other: the paper's prose says text, its Eq. 17 vision."""
     frame_aware: bool = True
     dropout: float = 0.0
+    positions: int = 1024
 
 
 class GatedModule(nn.Module):
@@ -95,8 +96,13 @@ class SFNESVQA(nn.Module):
         self.query = shape.query
         self.gated = GatedModule(shape.width) if shape.frame_aware else None
         self.fusion = nn.ModuleList(FusionLayer(shape) for _ in range(shape.fusion_layers))
-        sizes = {"vocab_size": shape.vocabulary, "n_embd": shape.width, "n_head": shape.heads}
-        dropouts = {"embd_pdrop": shape.dropout, "resid_pdrop": 0.0, "attn_pdrop": 0.0}
+        sizes = {
+            "vocab_size": shape.vocabulary,
+            "n_embd": shape.width,
+            "n_head": shape.heads,
+            "n_positions": shape.positions,
+        }
+        dropouts = dict.fromkeys(("embd_pdrop", "resid_pdrop", "attn_pdrop"), shape.dropout)
         unused = {"bos_token_id": None, "eos_token_id": None, "use_cache": False}
         settings = (
             sizes | dropouts | unused | {"n_layer": shape.decoder_layers, "activation_function": "gelu_pytorch_tanh"}

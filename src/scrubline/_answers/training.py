@@ -7,17 +7,36 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from scrubline._answers.config import PRESETS
-from scrubline._answers.fitting import Operation, fit_network
+from scrubline._answers.config import PAPER_INIT, PRESETS
+from scrubline._answers.fitting import fit_encoder, fit_network
 from scrubline._answers.generating import questions_of
 from scrubline._answers.model import AnswerCalibration, AnswerCard, AnswerModel, Floats, HeldOutScores
-from scrubline._answers.scenes import Scenes
+from scrubline._answers.operation import Operation
+from scrubline._answers.pixels import Start
 from scrubline._answers.trials import Trial, categories_of, model_scores, question_only_scores
 from scrubline._answers.vocabulary import Vocabulary
 from scrubline._datasets import Case, Dataset, load_dataset
-from scrubline._features import FeatureStore, resolve_encoder
+from scrubline._features import FeatureStore, PixelStore, Store, resolve_encoder
+from scrubline._labels import Question
 from scrubline._options import ReadOptions, TrainingOptions
-from scrubline._training import Calibration, configure, require_writable, split_folds, warn_of_copies
+from scrubline._processes import map_cached
+from scrubline._training import (
+    NO_JOURNAL,
+    TRAINING_FOLDER,
+    Calibration,
+    Journal,
+    adopt,
+    can_afford,
+    configure,
+    require_writable,
+    set_aside,
+    short_hash,
+    split_folds,
+    stored_size,
+    warn_of_copies,
+    within_reach,
+)
+from scrubline._video import Recording
 
 _CALIBRATION_FOLDS = 3
 # Calibration may soften a model freely, but one clean held-out operation must not make it much surer.
@@ -27,54 +46,90 @@ _TEMPERATURES = (0.7, 30.0)
 class AnswerTrainer:
     def __init__(self, options: TrainingOptions) -> None:
         self._options = options
-        self._config = configure(PRESETS, options)
-        self._store = FeatureStore(resolve_encoder(options.init, self._config.image_size, self._config.cached_grid))
+        self.config = config = configure(PRESETS, options)
+        self.journal = NO_JOURNAL
+        init = options.init or (PAPER_INIT if config.from_pixels else None)
+        self._spec = resolve_encoder(init, config.image_size, config.cached_grid)
+        self._start = Start(self._spec, config, options.init) if config.from_pixels else None
+        if self._start:
+            self.config = adopt(config, options, config.decoder_init, **self._start.sizes)
 
     def encode(self, cases: Sequence[Case]) -> list[Operation]:
-        store, fps = self._store, self._options.fps
-        operations = [encode_case(case, Scenes(case.recording, store, fps, self._config), store, fps) for case in cases]
+        size = stored_size(self.config.image_size) if self.config.tuned_blocks else self.config.image_size
+        store = PixelStore(size) if self._start or self.config.tuned_blocks else FeatureStore(self._spec)
+        operations = self._read([(case.recording, questions_of(case, self._options.fps)) for case in cases], store)
         warn_of_copies({operation.name: operation.digest for operation in operations})
         return operations
 
-    def train(self, operations: Sequence[Operation], task: str = "Training") -> AnswerModel:
-        if self._config.mirror:
-            for operation in operations:
-                operation.scenes.prepare(list(operation.by_time), mirrored=True)
-        model = self._fit(operations, task)
-        if not self._config.calibrate or len(operations) < 2:
-            return model
-        # One fold only, since each costs as much as the model itself.
-        *_, (training, held_out) = split_folds(operations, min(_CALIBRATION_FOLDS, len(operations)))
-        second = self._fit(training, f"{task}: calibration")
-        trials = [Trial.of(second, operation) for operation in held_out]
-        findings = {"calibration": _calibrate(trials, model.card.vocabulary), "cross_validated": _scores(trials)}
-        return AnswerModel(model.card.model_copy(update=findings), model.network)
+    def inputs(self, operations: Sequence[Operation]) -> dict[str, object]:
+        """All but the settings that decides what is learnt."""
+        data = short_hash([(operation.digest, short_hash(operation.questions)) for operation in operations])
+        return {"fps": self._options.fps, "init": self._spec.revision, "recordings and labels": data}
 
-    def _fit(self, operations: Sequence[Operation], task: str) -> AnswerModel:
+    def train(self, operations: Sequence[Operation], task: str = "Training") -> AnswerModel:
+        training, validating = set_aside(operations, self.config.validation_share)
+        model = self.fit(training, validating, task)
+        if not self.config.calibrate or len(operations) < 2:
+            return model
+        if self.config.from_pixels:
+            trials = self.affordable_trials(model, validating)
+        else:
+            # One fold only, since each costs as much as the model itself.
+            *_, (training, held_out) = split_folds(operations, min(_CALIBRATION_FOLDS, len(operations)))
+            trials = self.affordable_trials(self.fit(training, (), f"{task}: calibration"), held_out)
+        if not trials:
+            return model
+        return model.changed(calibration=_calibrate(trials, model.card.vocabulary), cross_validated=_scores(trials))
+
+    def affordable_trials(self, model: AnswerModel, operations: Sequence[Operation]) -> list[Trial]:
+        frames = {operation.name: len(operation.by_time) for operation in operations}
+        return [Trial.of(model, operation) for operation in operations] if can_afford(frames, self.config) else []
+
+    def fit(self, operations: Sequence[Operation], validating: Sequence[Operation], task: str) -> AnswerModel:
+        """One network, uncalibrated. `validating` chooses the epoch of one that is trained from pixels."""
         card = AnswerCard(
             preset=self._options.preset,
-            config=self._config,
-            encoder=self._store.spec,
+            config=self.config,
+            encoder=self._spec,
+            backbones=self._start.backbones if self._start else None,
             fps=self._options.fps,
             vocabulary=Vocabulary.learn(question for operation in operations for question in operation.questions),
-            trained_on={operation.name: operation.digest for operation in operations},
+            trained_on={operation.name: operation.digest for operation in (*operations, *validating)},
         )
-        return AnswerModel(card, fit_network(operations, card.vocabulary, card.config, card.encoder, task))
+        tuning = {}
+        if self.config.tuned_blocks:
+            tuning = fit_encoder(operations, card, task, self.journal)
+            asked = [(operation.scenes.recording, operation.questions) for operation in operations]
+            operations = self._read(asked, FeatureStore(self._spec, tuning))
+        return AnswerModel(card, fit_network(operations, validating, card, self._start, task, self.journal), tuning)
+
+    def _read(self, asked: Sequence[tuple[Recording, Sequence[Question]]], store: Store) -> list[Operation]:
+        return map_cached(lambda pair: Operation.of(*pair, store, self._options.fps, self.config), asked)
 
 
 def train_answers(
-    dataset_path: Path, folder: Path, options: TrainingOptions, hold_out: Sequence[str], reading: ReadOptions
+    dataset_path: Path,
+    folder: Path,
+    options: TrainingOptions,
+    hold_out: Sequence[str],
+    reading: ReadOptions,
+    resume: bool,
 ) -> AnswerCard:
     require_writable(folder)
     dataset = load_dataset(dataset_path, reading)
     cases = answerable_cases(dataset)
     held_out = dataset.held_out(hold_out, cases)
     trainer = AnswerTrainer(options)
-    operations = trainer.encode(cases)
-    model = trainer.train([operation for operation in operations if operation.name not in held_out])
-    if trials := [Trial.of(model, operation) for operation in operations if operation.name in held_out]:
-        model = AnswerModel(model.card.model_copy(update={"held_out": _scores(trials)}), model.network)
+    operations = trainer.encode(within_reach(sorted(cases, key=lambda case: case.name in held_out), trainer.config))
+    training = [operation for operation in operations if operation.name not in held_out]
+    trainer.journal = Journal.open(
+        folder / TRAINING_FOLDER, "answers", trainer.config, trainer.inputs(training), resume
+    )
+    model = trainer.train(training)
+    if trials := trainer.affordable_trials(model, operations[len(training) :]):
+        model = model.changed(held_out=_scores(trials))
     model.save(folder)
+    trainer.journal.close()
     return model.card
 
 
@@ -85,10 +140,6 @@ def answerable_cases(dataset: Dataset, only: Sequence[str] = ()) -> list[Case]:
         "no questions, and no labels to make them from. Put NAME.questions.csv, NAME.instruments.csv or NAME.csv "
         "beside a recording.",
     )
-
-
-def encode_case(case: Case, scenes: Scenes, store: FeatureStore, fps: float) -> Operation:
-    return Operation.of(scenes, store.digest(case.recording), questions_of(case, fps))
 
 
 def _scores(trials: Sequence[Trial]) -> HeldOutScores:
@@ -111,13 +162,13 @@ def _calibrate(trials: Sequence[Trial], vocabulary: Vocabulary) -> AnswerCalibra
     fair = (truth >= 0) & np.isfinite(logits[np.arange(len(lines)), truth])
     if not fair.any():
         return None
-    categories = np.array([vocabulary.questions[line.question] for line in lines])
+    categories = np.array([vocabulary.questions.get(line.question, "") for line in lines])
     temperatures = {}
     for category in dict.fromkeys(vocabulary.questions.values()):
         own = fair & (categories == category)
         temperatures[category] = fit_temperature(*(part[own if own.any() else fair] for part in (logits, truth)))
 
-    cues = np.concatenate([trial.in_view_logits.ravel() for trial in trials])[:, None]
+    cues = np.concatenate([trial.logits.in_view.ravel() for trial in trials])[:, None]
     shown = np.concatenate([trial.in_view.ravel() for trial in trials])
     in_view = Calibration.fit(cues, shown, np.ones(len(shown))) if 0 < shown.sum() < len(shown) else None
     return AnswerCalibration(temperatures=temperatures, in_view=in_view)

@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from scrubline._answers.fitting import Operation
 from scrubline._answers.locator import ANYWHERE
-from scrubline._answers.model import AnswerModel, Floats, Logits
+from scrubline._answers.model import AnswerModel, Logits
+from scrubline._answers.operation import Operation
 from scrubline._labels import Question
 from scrubline._metrics import score_answers
+from scrubline._processes import gather, own_share
 from scrubline._progress import track
 
 _FRAMES_AT_ONCE = 32
@@ -24,25 +24,30 @@ class Trial:
     operation: Operation
     lines: list[Question]
     logits: Logits
-    in_view_logits: Floats
     in_view: NDArray[np.bool_]
-    """Both frames × instruments, for the frames whose questions tell what is in view."""
+    """Frames × instruments. Like `logits.in_view`, it has only the frames whose questions tell what is in view."""
 
     @classmethod
     def of(cls, model: AnswerModel, operation: Operation) -> Self:
-        times, vocabulary = list(operation.by_time), model.card.vocabulary
-        logits, detections = [], []
-        starts = range(0, len(times), _FRAMES_AT_ONCE)
+        card, vocabulary = model.card, model.card.vocabulary
+        if model.tuning:
+            operation = Operation.of(
+                operation.scenes.recording, operation.questions, model.store, card.fps, card.config
+            )
+        times, at_once = own_share(list(operation.by_time)), min(_FRAMES_AT_ONCE, card.config.micro_batch)
+        logits = []
+        starts = range(0, len(times), at_once)
         for start in track(starts, f"Answering {operation.name}", len(starts)):
-            own = times[start : start + _FRAMES_AT_ONCE]
+            own = times[start : start + at_once]
             scenes = [operation.scenes.scene(time) for time in own]
             logits.append(model.logits(scenes, [[line.question for line in operation.by_time[time]] for time in own]))
-            detections.append(model.in_view_logits(torch.stack([scene.image for scene in scenes])))
         frames = ([(line.question, line.answer) for line in lines] for lines in operation.by_time.values())
         shown = np.stack([vocabulary.whereabouts(lines)[:, ANYWHERE] for lines in frames])
         known = ~np.isnan(shown).any(1)
-        joined = Logits(*map(np.concatenate, zip(*logits, strict=True)))
-        return cls(model, operation, operation.questions, joined, np.concatenate(detections)[known], shown[known] > 0)
+        joined = Logits(*map(np.concatenate, zip(*gather(logits), strict=True)))
+        return cls(
+            model, operation, operation.questions, joined._replace(in_view=joined.in_view[known]), shown[known] > 0
+        )
 
     @property
     def questions(self) -> list[str]:
@@ -62,7 +67,9 @@ class Trial:
                 unmasked=answers[unmasked.argmax()],
                 question_only=vocabulary.usual_answer(line.question),
             )
-            for line, own, _, sfn, unmasked in zip(self.lines, probabilities, *self.logits, strict=True)
+            for line, own, sfn, unmasked in zip(
+                self.lines, probabilities, self.logits.sfn, self.logits.unmasked, strict=True
+            )
         ]
 
 

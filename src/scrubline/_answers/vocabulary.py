@@ -16,7 +16,7 @@ from scrubline._labels import Question
 from scrubline._questions import asks_which_instrument, instruments_named, known_instruments, place_named
 
 MAX_WORDS = 30
-PADDING, UNKNOWN = 0, 1
+UNKNOWN = 1
 _WORD = re.compile(r"\w+")
 _FILLERS = frozenset(
     {"the", "a", "an", "is", "are", "of", "in", "this", "surgical", "image", "shown", "used", "located"}

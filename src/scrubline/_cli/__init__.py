@@ -1,13 +1,18 @@
 """The command line. Commands import their job when they run, so that starting one is quick."""
 
+import atexit
+import gc
+import io
 import sys
 import warnings
+from contextlib import redirect_stdout
 
 import typer
 
-from scrubline._cli import answers, demo, labels, recordings, review, steps
+from scrubline._cli import answers, archive, demo, labels, recordings, reproduce, review, steps
 from scrubline._cli.terminal import progress_bars, show_error, show_warning
 from scrubline._errors import ScrublineError, ScrublineWarning
+from scrubline._processes import is_main_process
 
 app = typer.Typer(
     help="Find the steps of a surgical recording and ask it questions, on your own computer.",
@@ -24,13 +29,16 @@ app.add_typer(demo.app)
 app.add_typer(review.app)
 app.add_typer(train_app, name="train")
 app.add_typer(evaluate_app, name="evaluate")
-for commands in (steps, answers, labels, recordings):
+for commands in (archive, answers, reproduce, labels, recordings):
     app.add_typer(commands.app)
 
 
 def main() -> None:
-    with warnings.catch_warnings(), progress_bars():
-        warnings.simplefilter("default", ScrublineWarning)
+    # Importing torch makes a million lasting objects, which the collector would otherwise scan again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    with warnings.catch_warnings(), progress_bars() if is_main_process() else redirect_stdout(io.StringIO()):
+        warnings.simplefilter("default" if is_main_process() else "ignore", ScrublineWarning)
         warnings.showwarning = lambda message, *_, **__: show_warning(str(message))
         try:
             app(prog_name="scrubline")

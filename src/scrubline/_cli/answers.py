@@ -12,7 +12,7 @@ from scrubline._cli import flags
 from scrubline._cli.scores import show_confidence, show_held_out
 from scrubline._cli.terminal import out, show_json, show_table
 from scrubline._labels import format_time, parse_time
-from scrubline._options import ReadOptions
+from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._questions import Answer
 
 app, train_app, evaluate_app = typer.Typer(), typer.Typer(), typer.Typer()
@@ -21,29 +21,19 @@ _SCORES = ("accuracy", "macro_recall", "macro_f1", "balanced_accuracy_eq25", "ir
 
 
 @train_app.command("answers")
+@flags.grouped
 def train(
     dataset: flags.DatasetFolder,
     output: flags.NewModel,
     hold_out: flags.HoldOut = None,
-    preset: flags.Preset = "fast",
-    fps: flags.Fps = 1.0,
-    seed: flags.Seed = 0,
-    max_steps: flags.MaxSteps = None,
-    batch_size: flags.BatchSize = None,
-    init: flags.Init = None,
-    settings: flags.Settings = None,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    resume: flags.Resume = False,
+    *,
+    training: TrainingOptions,
+    reading: ReadOptions,
 ) -> None:
     """Learn to answer questions about a frame, from questions or from step and instrument labels."""
     card = _api.train_answers(
-        dataset,
-        output,
-        hold_out=hold_out or (),
-        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+        dataset, output, hold_out=hold_out or (), training=training, reading=reading, resume=resume
     )
     show_training(card, output)
 
@@ -55,6 +45,7 @@ def show_training(card: dict[str, Any], folder: Path) -> None:
 
 
 @evaluate_app.command("answers")
+@flags.grouped
 def evaluate(
     dataset: flags.DatasetFolder,
     model: flags.ScoredModel = None,
@@ -62,17 +53,9 @@ def evaluate(
     only: flags.Only = None,
     predictions: flags.Predictions = None,
     as_json: flags.Json = False,
-    preset: flags.Preset = "fast",
-    fps: flags.Fps = 1.0,
-    seed: flags.Seed = 0,
-    max_steps: flags.MaxSteps = None,
-    batch_size: flags.BatchSize = None,
-    init: flags.Init = None,
-    settings: flags.Settings = None,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    *,
+    training: TrainingOptions,
+    reading: ReadOptions,
 ) -> None:
     """Score an answer model, or cross-validate by operation, beside the question alone."""
     result = _api.evaluate_answers(
@@ -81,8 +64,8 @@ def evaluate(
         folds=folds,
         only=only or (),
         predictions=predictions,
-        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+        training=training,
+        reading=reading,
     )
     if as_json:
         show_json(result)
@@ -91,6 +74,7 @@ def evaluate(
 
 
 @app.command()
+@flags.grouped
 def ask(
     recording: Annotated[Path, Argument(help="A video, a folder of numbered images, or one image.")],
     questions: Annotated[list[str], Argument(metavar="QUESTION...", help="Each in quotes.")],
@@ -101,10 +85,8 @@ def ask(
     ] = None,
     cases: Annotated[Path | None, Option(metavar="FOLDER", help="Other cases' timelines, to compare with.")] = None,
     as_json: flags.Json = False,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Ask about a moment or about the whole operation, in your own words."""
     answers = _api.ask(
@@ -114,7 +96,7 @@ def ask(
         model=model,
         timeline=timeline,
         cases=cases,
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+        reading=reading,
     )
     for question, answer in zip(questions, answers, strict=True):
         if as_json:

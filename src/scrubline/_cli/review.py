@@ -10,7 +10,7 @@ from scrubline._cli import flags
 from scrubline._cli.terminal import out
 from scrubline._errors import ScrublineError
 from scrubline._files import MODEL_FOLDER
-from scrubline._options import ReadOptions
+from scrubline._options import ReadOptions, TrainingOptions
 
 app = typer.Typer()
 
@@ -18,23 +18,16 @@ Folder = Annotated[Path, Argument(help="A folder of recordings.")]
 
 
 @app.command()
+@flags.grouped
 def review(
     folder: Folder,
     model: Annotated[Path | None, Option(help="The model folder.", show_default=f"FOLDER/{MODEL_FOLDER}")] = None,
     host: Annotated[str, Option(help="Any address but loopback needs the token that is printed.")] = "127.0.0.1",
     port: Annotated[int | None, Option(min=0, max=65535, show_default="8765, or any free one")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Print the address without opening it.")] = False,
-    preset: flags.Preset = "fast",
-    fps: flags.Fps = 1.0,
-    seed: flags.Seed = 0,
-    max_steps: flags.MaxSteps = None,
-    batch_size: flags.BatchSize = None,
-    init: flags.Init = None,
-    settings: flags.Settings = None,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    *,
+    training: TrainingOptions,
+    reading: ReadOptions,
 ) -> None:
     """Label, train, review and compare in the browser."""
     from scrubline._review import serve
@@ -45,12 +38,13 @@ def review(
         host=host,
         port=port,
         open_browser=not no_browser,
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
-        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
+        reading=reading,
+        training=training,
     )
 
 
 @app.command()
+@flags.grouped
 def report(
     folder: Folder,
     output: Annotated[
@@ -61,10 +55,8 @@ def report(
         str | None, Option(metavar="COLUMN=VALUE", help="Compare only with this group of cases.csv.")
     ] = None,
     predicted: Annotated[bool, Option("--predicted", help="Compare with unconfirmed predictions too.")] = False,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Write step durations, comparisons and learning curves as one printable file."""
     from scrubline._reports import Reference, write_report
@@ -74,7 +66,7 @@ def report(
         output,
         only=only or (),
         reference=Reference(_group(group) if group else None, predicted),
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+        reading=reading,
     )
     out.print(f"Wrote {output} and {table}")
 

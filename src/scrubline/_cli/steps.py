@@ -1,48 +1,35 @@
-"""Commands for the step model: train steps, evaluate steps and analyze."""
+"""Commands for the step model: train steps and evaluate steps."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from scrubline import _api
 from scrubline._cli import flags
 from scrubline._cli.scores import show_confidence, show_held_out
-from scrubline._cli.terminal import out, show_error, show_json, show_table, show_timeline
-from scrubline._options import ReadOptions
+from scrubline._cli.terminal import out, show_json, show_table, show_timeline
+from scrubline._options import ReadOptions, TrainingOptions
 
-app, train_app, evaluate_app = typer.Typer(), typer.Typer(), typer.Typer()
+train_app, evaluate_app = typer.Typer(), typer.Typer()
 
-Online = Annotated[bool, Option("--online", help="Label each moment from the past alone.")]
 _SCORES = ("accuracy", "precision", "recall", "jaccard", "f1", "edit")
 
 
 @train_app.command("steps")
+@flags.grouped
 def train(
     dataset: flags.DatasetFolder,
     output: flags.NewModel,
     hold_out: flags.HoldOut = None,
-    preset: flags.Preset = "fast",
-    fps: flags.Fps = 1.0,
-    seed: flags.Seed = 0,
-    max_steps: flags.MaxSteps = None,
-    batch_size: flags.BatchSize = None,
-    init: flags.Init = None,
-    settings: flags.Settings = None,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    resume: flags.Resume = False,
+    *,
+    training: TrainingOptions,
+    reading: ReadOptions,
 ) -> None:
     """Learn an operation's steps from labelled recordings."""
-    card = _api.train_steps(
-        dataset,
-        output,
-        hold_out=hold_out or (),
-        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
-    )
+    card = _api.train_steps(dataset, output, hold_out=hold_out or (), training=training, reading=reading, resume=resume)
     show_training(card, output)
 
 
@@ -52,28 +39,21 @@ def show_training(card: dict[str, Any], folder: Path) -> None:
 
 
 @evaluate_app.command("steps")
+@flags.grouped
 def evaluate(
     dataset: flags.DatasetFolder,
     model: flags.ScoredModel = None,
     folds: flags.Folds = None,
     only: flags.Only = None,
-    online: Online = False,
+    online: flags.Online = False,
     predictions: flags.Predictions = None,
     figure: Annotated[
         Path | None, Option(metavar="FILE.png", help="Draw the ribbons and the confusion matrix to this file.")
     ] = None,
     as_json: flags.Json = False,
-    preset: flags.Preset = "fast",
-    fps: flags.Fps = 1.0,
-    seed: flags.Seed = 0,
-    max_steps: flags.MaxSteps = None,
-    batch_size: flags.BatchSize = None,
-    init: flags.Init = None,
-    settings: flags.Settings = None,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-    label_fps: flags.LabelFps = None,
-    track: flags.Track = None,
+    *,
+    training: TrainingOptions,
+    reading: ReadOptions,
 ) -> None:
     """Score a step model, or cross-validate by operation, beside the baselines."""
     result = _api.evaluate_steps(
@@ -84,41 +64,13 @@ def evaluate(
         online=online,
         predictions=predictions,
         figure=figure,
-        training=flags.training_options(preset, fps, seed, max_steps, batch_size, init, settings),
-        reading=ReadOptions(join=join, image_fps=image_fps, label_fps=label_fps, track=track),
+        training=training,
+        reading=reading,
     )
     if as_json:
         show_json(result)
     else:
         _show_evaluation(result)
-
-
-@app.command()
-def analyze(
-    recordings: Annotated[list[Path], Argument(metavar="RECORDING_OR_FOLDER...")],
-    model: Annotated[Path, Option(help="The model folder.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for NAME.csv, NAME.vtt and NAME.png.")],
-    online: Online = False,
-    join: flags.Join = False,
-    image_fps: flags.ImageFps = 1.0,
-) -> None:
-    """Find the steps of recordings."""
-    from scrubline._labels import format_time
-
-    reading = ReadOptions(join=join, image_fps=image_fps)
-    analyses = _api.analyze(recordings, model, output, online=online, reading=reading)
-    rows = [
-        (one.name, format_time(one.timeline.end), len(one.timeline.segments), output / f"{one.name}.csv")
-        for one in analyses
-        if one.timeline
-    ]
-    if rows:
-        show_table(("recording", "length", "segments", "timeline"), rows)
-    errors = [one.error for one in analyses if one.error]
-    for error in dict.fromkeys(errors):
-        show_error(error)
-    if errors:
-        raise typer.Exit(1)
 
 
 def _show_evaluation(result: dict[str, Any]) -> None:

@@ -7,9 +7,9 @@ footer with the number of rows and the CRC-32 of all before it.
 import hashlib
 import json
 import math
+import mmap
 import os
 import struct
-import threading
 import time
 import weakref
 import zlib
@@ -40,7 +40,6 @@ class Table:
         self._row_type = row_type
         self._file = path.open("rb")
         weakref.finalize(self, self._file.close)
-        self._seeking = threading.Lock()
         self._length, self.warnings = self._verify()
 
     def __len__(self) -> int:
@@ -48,9 +47,12 @@ class Table:
 
     def read(self, start: int, stop: int) -> NDArray[np.void]:
         rows = np.empty(min(stop, len(self)) - start, self._row_type)
-        with self._seeking:
-            self._file.seek(start * self._row_type.itemsize)
-            self._file.readinto(rows.view(np.uint8).data)
+        if len(rows):
+            # A map has no file position for threads and forked workers to share, and a brief one holds no memory.
+            pages, lead = divmod(start * self._row_type.itemsize, mmap.ALLOCATIONGRANULARITY)
+            offset = pages * mmap.ALLOCATIONGRANULARITY
+            with mmap.mmap(self._file.fileno(), lead + rows.nbytes, access=mmap.ACCESS_READ, offset=offset) as mapped:
+                rows.view(np.uint8)[:] = np.frombuffer(mapped, np.uint8, offset=lead)
         return rows
 
     def take(self, indices: Iterable[int]) -> NDArray[np.void]:

@@ -1,45 +1,53 @@
 """A frozen vision transformer that turns frames into tokens."""
 
-import inspect
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModel
-from transformers.utils import logging
 
-from scrubline._errors import ScrublineError
-from scrubline._features.rows import THUMBNAIL_SIZE, row_type
+from scrubline._features.pretrained import IMAGE_TYPES, is_plain, load_vit, read_config
+from scrubline._features.rows import row_type, thumbnails
 from scrubline._features.source import EncoderSpec, encoder_folder
+from scrubline._hardware import device, mixed_precision, precision
 from scrubline._video import Frame
 
 _GPU_BATCH = 32
-_LUMA = (0.299, 0.587, 0.114)
+# One batch is copied, or its rows are read back, while the other is computed.
+_GPU_WORKERS = 2
 
 
 class FrameEncoder:
-    def __init__(self, spec: EncoderSpec, dtype: torch.dtype | None = None) -> None:
+    def __init__(self, spec: EncoderSpec, tuning: Mapping[str, Tensor] | None = None) -> None:
         self.spec = spec
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._dtype = dtype or _quickest_dtype(self._device)
-        self._network = _load(spec).to(self._device, self._dtype).eval()
-        self._side = spec.image_size // self._network.config.patch_size
-        resizes = "interpolate_pos_encoding" in inspect.signature(self._network.forward).parameters
-        self._arguments = {"output_hidden_states": True} | ({"interpolate_pos_encoding": True} if resizes else {})
+        self._device = device()
+        self._network: Callable[[Tensor], tuple[Tensor, Tensor]]
+        folder = encoder_folder(spec)
+        # Each import takes seconds, so only the one that is needed is made.
+        if not is_plain(read_config(folder), IMAGE_TYPES):
+            from scrubline._features.foreign import ForeignViT
+
+            foreign = ForeignViT(folder, spec)
+            self._network, self._side = foreign.to(self._device).eval(), foreign.side
+            return
+        plain = load_vit(folder, spec.image_size, tuning)
+        self._network, self._side = plain.to(self._device), plain.shape.side
+        if precision() == "int8" and self._device.type == "cpu":
+            from scrubline._features.int8 import Int8ViT
+
+            self._network = Int8ViT(plain)
 
     def encode(self, frames: Iterable[Frame]) -> Iterator[NDArray[np.void]]:
         """Cache rows for frames of `spec.image_size`, in order, while later frames are still being decoded."""
         # On a CPU, a frame for each core is quicker than all cores on one batch, and no frame's result
         # depends on its neighbours.
         threads = torch.get_num_threads()
-        workers, batch_size = (threads, 1) if self._device.type == "cpu" else (1, _GPU_BATCH)
+        workers, batch_size = (threads, 1) if self._device.type == "cpu" else (_GPU_WORKERS, _GPU_BATCH)
         remaining = iter(frames)
         pending: deque[Future[NDArray[np.void]]] = deque()
         try:
@@ -55,52 +63,36 @@ class FrameEncoder:
 
     @torch.inference_mode()
     def _rows(self, frames: list[Frame]) -> NDArray[np.void]:
-        pixels = torch.from_numpy(np.stack([frame.pixels for frame in frames])).to(self._device).float()
-        normalised = (pixels / 255 - pixels.new_tensor(self.spec.mean)) / pixels.new_tensor(self.spec.std)
-        output = self._network(normalised.permute(0, 3, 1, 2).to(self._dtype), **self._arguments)
-        last = output.last_hidden_state.float()
-        earlier = output.hidden_states[2 * (len(output.hidden_states) - 1) // 3].float()
-        earlier = functional.layer_norm(earlier, earlier.shape[-1:])
-        patches = last[:, -(self._side**2) :].mT.unflatten(2, (self._side, self._side))
-        grey = pixels @ pixels.new_tensor(_LUMA)
-
+        pixels = torch.from_numpy(np.stack([frame.pixels for frame in frames]))
+        if self._device.type == "cuda":
+            pixels = pixels.pin_memory().to(self._device, non_blocking=True)
+        with mixed_precision():
+            last, earlier = self._network(normalise(pixels, self.spec)[:, None])
+        summary, grid = describe(last, earlier, self._side, self.spec.grid)
         rows = np.empty(len(frames), row_type(self.spec))
-        rows["time"] = [frame.time for frame in frames]
-        rows["thumbnail"] = functional.adaptive_avg_pool2d(grey, THUMBNAIL_SIZE).round().cpu().numpy()
-        rows["summary"] = torch.cat([self._summarise(last), self._summarise(earlier)], 1).cpu().numpy()
-        rows["grid"] = functional.adaptive_avg_pool2d(patches, self.spec.grid).flatten(2).mT.cpu().numpy()
+        rows["time"], rows["thumbnail"] = [frame.time for frame in frames], thumbnails(pixels)
+        rows["summary"], rows["grid"] = summary.half().cpu().numpy(), grid.half().cpu().numpy()
         return rows
 
-    def _summarise(self, tokens: Tensor) -> Tensor:
-        """The class token, and the patches' spread, which shows a small instrument that their mean would hide."""
-        patches = tokens[:, -(self._side**2) :]
-        whole = tokens[:, 0] if tokens.shape[1] > patches.shape[1] else patches.mean(1)
-        return torch.stack([whole, patches.std(1, correction=0)], 1)
+
+def normalise(pixels: Tensor, spec: EncoderSpec) -> Tensor:
+    """From RGB of 0 to 255, on the last axis, to what the network was pretrained on."""
+    shares = pixels / 255
+    return (shares - shares.new_tensor(spec.mean)) / shares.new_tensor(spec.std)
 
 
-def _quickest_dtype(device: torch.device) -> torch.dtype:
-    native = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+def describe(last: Tensor, earlier: Tensor, side: int, grid: int) -> tuple[Tensor, Tensor]:
+    """A row's `summary` and `grid`, from the tokens of two layers."""
+    last, earlier = last.float(), functional.layer_norm(earlier.float(), earlier.shape[-1:])
+    patches = last[:, -(side**2) :].mT.unflatten(2, (side, side))
+    summary = torch.cat([_summarise(last, side), _summarise(earlier, side)], 1)
+    return summary, functional.adaptive_avg_pool2d(patches, grid).flatten(2).mT
 
 
-def _load(spec: EncoderSpec) -> Any:
-    folder = encoder_folder(spec)
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()
-    try:
-        network, report = AutoModel.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
-        )
-    except Exception as error:  # Each architecture and file reader has errors of its own.
-        raise ScrublineError(f"{spec.name}: cannot be loaded as a frame encoder: {error}") from error
-    network = getattr(network, "vision_model", network)
-    config = network.config
-    # Swin merges its patches, MAE shuffles them, and video models want clips.
-    unsuited = any(hasattr(config, setting) for setting in ("depths", "mask_ratio", "num_frames"))
-    if unsuited or not isinstance(getattr(config, "patch_size", None), int):
-        raise ScrublineError(f"{spec.name}: a {config.model_type} model is no plain image ViT, such as DINOv2 or CLIP")
-    if spec.image_size < config.patch_size:
-        raise ScrublineError(f"{spec.name}: image_size {spec.image_size} is below one patch, {config.patch_size}")
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        raise ScrublineError(f"{spec.name}: its weights lack {missing[0]} and {len(missing) - 1} more")
-    return network
+def _summarise(tokens: Tensor, side: int) -> Tensor:
+    """The class token, and the patches' spread, which shows a small instrument that their mean would hide."""
+    patches = tokens[:, -(side**2) :]
+    mean = patches.mean(1, keepdim=True)
+    whole = tokens[:, :1] if tokens.shape[1] > patches.shape[1] else mean
+    # `Tensor.std` takes several times as long along this axis.
+    return torch.cat([whole, ((patches - mean).square().mean(1, keepdim=True) + 1e-12).sqrt()], 1)

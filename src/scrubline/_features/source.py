@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import get_repo_discussions, snapshot_download
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from scrubline._errors import ScrublineError
 
 DEFAULT_ENCODER = "facebook/dinov2-small"
-_FILES = ["config.json", "preprocessor_config.json", "model*.safetensors", "model.safetensors.index.json"]
+WEIGHTS = "model*.safetensors"
+_FILES = ("config.json", "preprocessor_config.json", WEIGHTS, "model.safetensors.index.json")
 _IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
 
 
@@ -33,14 +35,17 @@ class EncoderSpec(BaseModel):
     """Patch tokens are averaged down to `grid` × `grid`."""
 
 
-def resolve_encoder(name: str | None, image_size: int, grid: int) -> EncoderSpec:
-    name = name or DEFAULT_ENCODER
+def locate(name: str, files: Sequence[str] = _FILES) -> tuple[str, str, Path]:
+    """A model's lasting name, its revision and its folder. It is downloaded if need be."""
     folder = Path(name).expanduser()
     if folder.is_dir():
-        name, revision = str(folder.resolve()), _digest(folder)
-    else:
-        folder = _snapshot(name, None)
-        revision = folder.name
+        return str(folder.resolve()), _digest(folder), folder
+    folder = _snapshot(name, None, files)
+    return name, folder.name, folder
+
+
+def resolve_encoder(name: str | None, image_size: int, grid: int) -> EncoderSpec:
+    name, revision, folder = locate(name or DEFAULT_ENCODER)
     try:
         config = json.loads((folder / "config.json").read_bytes())
         config = config.get("vision_config", config)
@@ -76,18 +81,28 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()
 
 
-def _snapshot(name: str, revision: str | None) -> Path:
+def _snapshot(name: str, revision: str | None, files: Sequence[str] = _FILES) -> Path:
+    def download(revision: str | None, *, offline: bool = False) -> Path:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(files), local_files_only=offline))
+
     # A model that is here already is used without a word to the network.
     with suppress(OSError, HFValidationError):
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=True))
-        if all(any(folder.glob(pattern)) for pattern in _FILES[:3]):
+        folder = download(revision, offline=True)
+        if all(any(folder.glob(pattern)) for pattern in files if "index" not in pattern):
             return folder
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
+        folder = download(revision)
+        return folder if revision or any(folder.glob(WEIGHTS)) else download(_conversion(name))
     except (HFValidationError, RepositoryNotFoundError) as error:
         raise ScrublineError(f"{name}: no such folder, and no model of that name on huggingface.co") from error
     except Exception as error:  # The hub client lets its HTTP library's own errors through.
         raise ScrublineError(
-            f"{name}: this frame encoder is not on this computer, and could not be downloaded from huggingface.co "
+            f"{name}: this model is not on this computer, and could not be downloaded from huggingface.co "
             f"({type(error).__name__}). Check the name and connect once, or train with --init FOLDER."
         ) from error
+
+
+def _conversion(name: str) -> str | None:
+    """Older models have only pickled weights. The hub's own bot offers them as safetensors in a pull request."""
+    offers = get_repo_discussions(name, author="SFconvertbot", discussion_type="pull_request")
+    return next((offer.git_reference for offer in offers), None)

@@ -1,12 +1,15 @@
-"""The one path from a recording's pixels to its features."""
+"""The one path from a recording to what a network reads: cached features, or cached pixels."""
 
+import hashlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import safetensors.torch
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -14,22 +17,26 @@ from torch.nn import functional
 
 from scrubline._errors import ScrublineError
 from scrubline._features.cache import Cache, Table
-from scrubline._features.rows import ROWS_VERSION, row_type
+from scrubline._features.encoder import FrameEncoder
+from scrubline._features.rows import ROWS_VERSION, pixel_row_type, row_type, thumbnails
 from scrubline._features.source import EncoderSpec
+from scrubline._hardware import precision
 from scrubline._progress import track
 from scrubline._video import Frame, Recording
 
-if TYPE_CHECKING:
-    from scrubline._features.encoder import FrameEncoder
+Rows = NDArray[np.void]
 
 
-class FeatureStore:
-    """Tables of `row_type(spec)`, from the cache where it has them."""
+class Store(ABC):
+    """Tables with a row for each frame, from the cache where it has them."""
 
-    def __init__(self, spec: EncoderSpec) -> None:
-        self.spec = spec
+    def __init__(self, size: int, row: np.dtype[np.void], settings: object) -> None:
+        """`settings` is all else that decides a row."""
         self.cache = Cache()
-        self._size = spec.image_size, spec.image_size
+        self._size, self._row, self._settings = (size, size), row, settings
+
+    @abstractmethod
+    def _rows(self, frames: Iterable[Frame]) -> Iterator[Rows]: ...
 
     def sampled(self, recording: Recording, fps: float) -> Table:
         """A row for each sample that has a picture."""
@@ -61,19 +68,59 @@ class FeatureStore:
     def _table(
         self, recording: Recording, sampling: object, frames: Callable[[], Iterable[Frame]], mirrored: bool
     ) -> Table:
-        def compute() -> Iterator[NDArray[np.void]]:
-            return self._encoder.encode(map(_mirror, frames()) if mirrored else frames())
+        def compute() -> Iterator[Rows]:
+            return self._rows(map(_mirror, frames()) if mirrored else frames())
 
-        settings = self.spec.model_dump(exclude={"name"})
-        key = ROWS_VERSION, self.digest(recording), recording.timing, settings, sampling, mirrored
-        return self.cache.table(key, row_type(self.spec), compute)
+        key = ROWS_VERSION, self.digest(recording), recording.timing, self._settings, sampling, mirrored
+        return self.cache.table(key, self._row, compute)
+
+
+class PixelStore(Store):
+    """Rows of `pixel_row_type`: training from pixels reads frames in any order, and decodes each only once."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size, pixel_row_type(size), size)
+
+    def _rows(self, frames: Iterable[Frame]) -> Iterator[Rows]:
+        for frame in frames:
+            (thumbnail,) = thumbnails(torch.from_numpy(frame.pixels.copy())[None])
+            yield np.array([(frame.time, thumbnail, frame.pixels)], self._row)
+
+
+class FeatureStore(Store):
+    """Rows of `row_type`. `tuning` replaces some of the encoder's weights."""
+
+    def __init__(self, spec: EncoderSpec, tuning: Mapping[str, Tensor] | None = None) -> None:
+        self.spec, self.tuning = spec, dict(tuning or {})
+        tuned = hashlib.sha256(safetensors.torch.save(self.tuning)).hexdigest() if tuning else None
+        super().__init__(spec.image_size, row_type(spec), (spec.model_dump(exclude={"name"}), tuned, precision()))
+
+    def _rows(self, frames: Iterable[Frame]) -> Iterator[Rows]:
+        """A picture that stays for several samples, as in a pause, is encoded once."""
+        runs: deque[list[float]] = deque()
+
+        def changes() -> Iterator[Frame]:
+            shown, times = None, []
+            for frame in frames:
+                if shown is not None and not np.array_equal(shown.pixels, frame.pixels):
+                    runs.append(times)
+                    yield shown
+                    times = []
+                shown = frame
+                times.append(frame.time)
+            if shown is not None:
+                runs.append(times)
+                yield shown
+
+        for rows in self._encoder.encode(changes()):
+            for row in np.split(rows, len(rows)):
+                for time in runs.popleft():
+                    row["time"] = time
+                    yield row.copy()
 
     @cached_property
-    def _encoder(self) -> "FrameEncoder":
-        # Importing transformers takes seconds, which a warm cache saves.
-        from scrubline._features.encoder import FrameEncoder
-
-        return FrameEncoder(self.spec)
+    def _encoder(self) -> FrameEncoder:
+        return FrameEncoder(self.spec, self.tuning)
 
 
 def _mirror(frame: Frame) -> Frame:

@@ -7,6 +7,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from scrubline._errors import ScrublineError
+from scrubline._files import SUMMARY_FOLDER
 from scrubline._labels.faults import listed
 from scrubline._labels.formats import FORMATS, StepFormat, own
 from scrubline._labels.source import LabelFile
@@ -56,7 +57,7 @@ def candidate_files(root: Path) -> list[Path]:
     """The files below a folder that may hold labels, hidden ones and Excel's lock files aside."""
     found = []
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX", SUMMARY_FOLDER))]
         names = [n for n in names if n.lower().endswith(_CANDIDATE_SUFFIXES) and not n.startswith((".", "~$"))]
         if len(names) > _FILES_OF_A_FOLDER_OF_FRAMES:
             names = [name for name in names if name.lower().endswith(SIDECAR_SUFFIXES)]

@@ -11,6 +11,7 @@ from scrubline._questions.vocabulary import NUMBERS, PLACE, Cue
 from scrubline._questions.words import cues_of
 
 _IN_VIEW = 0.5
+_MAYBE_IN_VIEW = 0.2
 _NOT_THERE = 0.1
 """An instrument that the model gives less than this chance of being at a place is taken to be elsewhere."""
 _BY_MODEL = "This rests on a prediction from the picture."
@@ -20,7 +21,7 @@ def _look(frames: FrameReader, at: float | None) -> float:
     time = moment(at)
     if frames.is_blank(time):
         raise Declined(
-            f"The picture at {format_time(time)} is blank or missing, so it answers nothing. Try another time."
+            f"The picture at {format_time(time)} is blank, noise or missing, so it answers nothing. Try another time."
         )
     return time
 
@@ -39,7 +40,7 @@ def ask_model(question: str, instrument: str | None, at: float | None, frames: F
     query = trained.understood.get(question)
     assumed = instrument if query is None or query.kind is not Kind.VISIBLE else None
     there = _chance(frames, time, assumed) if assumed else None
-    if assumed and there is not None and there < _IN_VIEW:
+    if assumed and there is not None and there < _MAYBE_IN_VIEW:
         sentence = f"The {spoken(assumed)} does not seem to be in view at {format_time(time)}."
         return replace(_said(sentence, None, 1 - there, (time,)), understood_as=question)
     seen = frames.answer(question, time)
@@ -47,7 +48,10 @@ def ask_model(question: str, instrument: str | None, at: float | None, frames: F
     # The model's probability takes for granted that the instrument is there.
     confidence = seen.probabilities[label] * (1.0 if there is None else there)
     value = NUMBERS.get(name_key(label), int(label) if label.isdecimal() else label)
-    answer = _said(_sentence(question, query, spoken(label)), value, confidence, seen.evidence)
+    sentence = _sentence(question, query, spoken(label))
+    if assumed and there is not None and there < _IN_VIEW:
+        sentence = f"The {spoken(assumed)} may not be in view. If it is: {sentence[0].lower()}{sentence[1:]}"
+    answer = _said(sentence, value, confidence, seen.evidence)
     if query and query.kind is Kind.WHICH:
         answer = _checked(answer, label, query, time, frames, trained)
     return replace(answer, understood_as=question)

@@ -11,9 +11,11 @@ from scrubline._reports import Catalogue, Entry, Workspace
 from scrubline._reports.predictions import StoredPrediction, save_prediction, uncertain_stretches
 from scrubline._results import Analysis
 from scrubline._review.asking import Readers
+from scrubline._review.models import read_card
 
 
 def train_steps(workspace: Workspace, reading: ReadOptions, training: TrainingOptions, *, then_analyse: bool) -> None:
+    _protect_paper_model(workspace, "steps", training)
     _api.train_steps(workspace.folder, workspace.new_model, training=training, reading=reading)
     if then_analyse:
         # The model is there, so a recording that cannot be analysed does not make the training a failure.
@@ -23,7 +25,17 @@ def train_steps(workspace: Workspace, reading: ReadOptions, training: TrainingOp
 
 
 def train_answers(workspace: Workspace, reading: ReadOptions, training: TrainingOptions) -> None:
+    _protect_paper_model(workspace, "answers", training)
     _api.train_answers(workspace.folder, workspace.new_model, training=training, reading=reading)
+
+
+def _protect_paper_model(workspace: Workspace, part: str, training: TrainingOptions) -> None:
+    """It took days on a GPU, which one click must not undo."""
+    if (read_card(workspace, part) or {}).get("preset") == "paper" and training.preset != "paper":
+        raise ScrublineError(
+            f"{workspace.new_model} holds a full-size model, which a quick one would replace. "
+            "To train here, start the review with another --model."
+        )
 
 
 def prepare_answers(workspace: Workspace, entry: Entry) -> None:

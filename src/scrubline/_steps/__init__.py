@@ -1,6 +1,5 @@
 """Finding an operation's steps."""
 
-from scrubline._steps.analysis import analyze
 from scrubline._steps.evaluation import METHODS, StepEvaluation, evaluate_folds, evaluate_model
 from scrubline._steps.model import Prediction, StepCard, StepModel
 from scrubline._steps.training import train_steps
@@ -11,7 +10,6 @@ __all__ = [
     "StepCard",
     "StepEvaluation",
     "StepModel",
-    "analyze",
     "evaluate_folds",
     "evaluate_model",
     "train_steps",

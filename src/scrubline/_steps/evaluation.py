@@ -16,7 +16,9 @@ from scrubline._labels import UNLABELLED, Timeline, merge_runs, name_key, table_
 from scrubline._metrics import confusion_seconds, score_steps
 from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._steps.model import StepModel
-from scrubline._steps.training import StepTrainer, Trial, encode_case, labelled_cases
+from scrubline._steps.operation import read_operation
+from scrubline._steps.training import StepTrainer, labelled_cases
+from scrubline._steps.trials import Trial
 from scrubline._training import confidence_scores, require_folds, split_folds, warn_of_training_data
 
 METHODS = {
@@ -61,7 +63,7 @@ class StepEvaluation:
         return confusion_seconds([(one.truth, one.timelines[self.method]) for one in self.outcomes], self.steps)
 
     def summary(self) -> dict[str, Any]:
-        methods = {method: _scores(self.outcomes, method) for method in METHODS}
+        methods = {method: _scores(self.outcomes, method) for method in METHODS if method in self.outcomes[0].timelines}
         confidence = confidence_scores(
             np.concatenate([one.confidence for one in self.outcomes]),
             np.concatenate([one.right for one in self.outcomes]),
@@ -69,7 +71,7 @@ class StepEvaluation:
         return methods[self.method] | {
             "method": self.method,
             "true_segments": fmean(len(merge_runs(one.truth).segments) for one in self.outcomes),
-            "baselines": {method: methods[method] for method in _BASELINES},
+            "baselines": {method: methods[method] for method in _BASELINES if method in methods},
             "parts": {method: scores for method, scores in methods.items() if method not in _BASELINES},
             "recordings": {
                 one.name: _scores([one], self.method)
@@ -110,7 +112,8 @@ def evaluate_model(
     model = model.renamed([spellings.get(name_key(step), step) for step in model.card.steps])
     if unknown := [step for step in dataset.steps if step not in model.card.steps]:
         warn(f"{folder} does not know {', '.join(map(repr, unknown))}, so that time counts as wrong")
-    operations = (encode_case(case, model.store, model.card.decoder.fps, model.card.config.grid) for case in cases)
+    fps, grid = model.card.decoder.fps, model.card.config.grid
+    operations = (read_operation(case.recording, case.timeline, model.store, fps, grid) for case in cases)
     evaluation = _evaluation([_outcome(Trial.of(model, one), online) for one in operations], dataset.steps, online)
     warn_of_training_data([one.name for one in evaluation.outcomes if one.trained_on])
     return evaluation
@@ -143,13 +146,14 @@ def _outcome(trial: Trial, online: bool) -> Outcome:
     times, duration = operation.times, operation.duration
     timelines = {
         "clock": trial.clock(),
-        "frame_by_frame": model.timeline(trial.logits.frame.argmax(1), times, duration),
-        "glsformer": model.timeline((trial.logits.frame + trial.logits.correction).argmax(1), times, duration),
-        "frame_by_frame_decoded": trial.with_share(0).timeline(),
-        "glsformer_decoded": trial.with_share(1).timeline(),
+        "glsformer": trial.likeliest(trial.logits.frame + trial.logits.correction),
         "online": trial.timeline(online=True),
         "decoded": trial.timeline(),
     }
+    if not model.card.config.from_pixels:
+        timelines["frame_by_frame"] = trial.likeliest(trial.logits.frame)
+        timelines["frame_by_frame_decoded"] = trial.with_share(0).timeline()
+        timelines["glsformer_decoded"] = trial.with_share(1).timeline()
     truth = operation.labels(model.card.steps)
     labelled = truth != UNLABELLED
     return Outcome(

@@ -1,61 +1,47 @@
-"""Fit the step network to labelled tokens."""
+"""Fit a step network, or the frame encoder's last blocks, to labelled operations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scrubline._features import SUMMARY_TOKENS
-from scrubline._labels import UNLABELLED, Timeline, step_indices
+from scrubline._features import SUMMARY_TOKENS, EncoderSpec, encoder_folder
+from scrubline._features.tuning import TuningFrame, tune_encoder
+from scrubline._features.vit import ViTShape
 from scrubline._steps.config import StepConfig
 from scrubline._steps.glsformer import window_indices
 from scrubline._steps.linear import balancing_weights, fit_discriminant
 from scrubline._steps.network import StepNetwork
-from scrubline._training import fit, floored_spread, seeded
+from scrubline._steps.operation import Operation, Samples
+from scrubline._steps.pixels import PixelStepNetwork
+from scrubline._training import (
+    NO_JOURNAL,
+    Batch,
+    Examples,
+    Journal,
+    Randomness,
+    Validation,
+    augment,
+    fit,
+    floored_spread,
+    seeded,
+)
 
 
-@dataclass(frozen=True)
-class Operation:
-    """A labelled recording, encoded."""
+def fit_network(
+    operations: Sequence[Operation], steps: Sequence[str], config: StepConfig, task: str, journal: Journal = NO_JOURNAL
+) -> StepNetwork:
+    samples = Samples(operations, steps)
+    weights = balancing_weights(samples.labels)
 
-    name: str
-    digest: str
-    duration: float
-    timeline: Timeline
-    times: NDArray[np.float64]
-    tokens: Tensor
-
-    def sampled_steps(self) -> set[str]:
-        """The steps on which a sample falls."""
-        steps = self.timeline.steps
-        return {steps[index] for index in set(step_indices(self.timeline, self.times, steps)) - {UNLABELLED}}
-
-    def labels(self, steps: Sequence[str]) -> NDArray[np.int64]:
-        """Each sample's place in `steps`. One in a step that `steps` lacks gets a number past them."""
-        return step_indices(self.timeline, self.times, list(dict.fromkeys([*steps, *self.timeline.steps])))
-
-
-def fit_network(operations: Sequence[Operation], steps: Sequence[str], config: StepConfig, task: str) -> StepNetwork:
-    labels = [torch.from_numpy(operation.labels(steps)) for operation in operations]
-    positions = [(own != UNLABELLED).nonzero()[:, 0] for own in labels]
-    labels = [own[where] for own, where in zip(labels, positions, strict=True)]
-    weights, targets = balancing_weights(labels), torch.cat(labels)
-    # Unlabelled frames are never a target, but they do serve as a later frame's past.
-    examples = [
-        (operation, at) for operation, where in zip(operations, positions, strict=True) for at in where.tolist()
-    ]
-
-    def make_batch(indices: list[int]) -> dict[str, Tensor]:
-        chosen = [examples[index] for index in indices]
+    def make_batch(indices: list[int], _: Randomness) -> Batch:
+        chosen = [samples.places[index] for index in indices]
         rows = window_indices(torch.tensor([at for _, at in chosen]), network.lags)
         windows = torch.stack([operation.tokens[own] for (operation, _), own in zip(chosen, rows, strict=True)])
-        return {"windows": windows, "steps": targets[indices]}
+        return {"windows": windows, "steps": samples.targets[indices]}
 
-    def loss_of(prepared: nn.Module, batch: dict[str, Tensor]) -> Tensor:
+    def loss_of(prepared: nn.Module, batch: Batch) -> Tensor:
         frame, correction = prepared(network.standardise(batch["windows"]))
         return functional.cross_entropy(frame + correction, batch["steps"])
 
@@ -64,12 +50,61 @@ def fit_network(operations: Sequence[Operation], steps: Sequence[str], config: S
         network.mean, network.spread = _moments([operation.tokens for operation in operations])
         summaries = [
             network.standardise(operation.tokens[where])[:, :SUMMARY_TOKENS].flatten(1).half()
-            for operation, where in zip(operations, positions, strict=True)
+            for operation, where in zip(operations, samples.positions, strict=True)
         ]
-        weight, bias = fit_discriminant(torch.cat(summaries), targets, weights, config.shrinkage)
+        weight, bias = fit_discriminant(torch.cat(summaries), samples.targets, weights, config.shrinkage)
         network.linear.load_state_dict({"weight": weight, "bias": bias})
-        fit(network, weights=weights, make_batch=make_batch, loss_of=loss_of, config=config, task=task)
+        fit(network, Examples(len(weights), make_batch, weights), loss_of, config, task, journal=journal)
     return network
+
+
+def fit_pixel_network(
+    operations: Sequence[Operation],
+    validating: Sequence[Operation],
+    steps: Sequence[str],
+    start: tuple[EncoderSpec, ViTShape],
+    config: StepConfig,
+    task: str,
+    journal: Journal,
+) -> PixelStepNetwork:
+    def examples(samples: Samples) -> Examples:
+        def make_batch(indices: list[int], randomness: Randomness) -> Batch:
+            chosen = (samples.places[index] for index in indices)
+            stored = (network.windows(operation.pixels, [at])[0] for operation, at in chosen)
+            pairs = zip(stored, randomness, strict=True)
+            windows = [augment(window, config.image_size, random) for window, random in pairs]
+            return {"windows": torch.stack(windows), "steps": samples.targets[indices]}
+
+        return Examples(len(samples.places), make_batch)
+
+    def loss_of(prepared: nn.Module, batch: Batch) -> Tensor:
+        return functional.cross_entropy(prepared(batch["windows"]), batch["steps"])
+
+    def hits_of(prepared: nn.Module, batch: Batch) -> Tensor:
+        return torch.eq(prepared(batch["windows"]).argmax(1), batch["steps"])
+
+    validation = Validation(examples(Samples(validating, steps)), hits_of) if validating else None
+    with seeded(config.seed):
+        network = PixelStepNetwork(config, *start, len(steps))
+        network.start_from(encoder_folder(start[0]))
+        fit(
+            network, examples(Samples(operations, steps)), loss_of, config, task, validation=validation, journal=journal
+        )
+    return network
+
+
+def fit_encoder(
+    operations: Sequence[Operation],
+    steps: Sequence[str],
+    spec: EncoderSpec,
+    config: StepConfig,
+    task: str,
+    journal: Journal,
+) -> dict[str, Tensor]:
+    samples = Samples(operations, steps)
+    pairs = zip(samples.places, samples.targets.tolist(), strict=True)
+    frames = [TuningFrame(operation.pixels, at, [(0, step)]) for (operation, at), step in pairs]
+    return tune_encoder(spec, frames, balancing_weights(samples.labels), config, task, journal, mirror=True)
 
 
 def _moments(recordings: list[Tensor]) -> tuple[Tensor, Tensor]:

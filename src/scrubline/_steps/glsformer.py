@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scrubline._features.vit import recomputing
+
 Gating = Literal["feature", "fixed", "none", "short-only"]
 
 
@@ -27,6 +29,10 @@ class Architecture:
     period: int = 8
     gating: Gating = "feature"
     dropout: float = 0.0
+    hidden: int | None = None
+    """The width of a block's MLP, if not 4K."""
+    epsilon: float = 1e-6
+    recompute: bool = False
 
     @property
     def lags(self) -> Tensor:
@@ -75,7 +81,7 @@ class GatedStream(nn.Module):
         else:
             assert self.fixed_gate is not None
             share = self.fixed_gate.sigmoid()
-        return own.lerp(joint, share)
+        return own.lerp(joint, share.to(own.dtype))
 
 
 class GatedTemporalAttention(nn.Module):
@@ -118,7 +124,7 @@ def _mlp(width: int, hidden: int, out: int) -> nn.Sequential:
 
 
 def _norm(shape: Architecture) -> nn.LayerNorm:
-    return nn.LayerNorm(shape.width, eps=1e-6)
+    return nn.LayerNorm(shape.width, shape.epsilon)
 
 
 class Block(nn.Module):
@@ -129,7 +135,7 @@ class Block(nn.Module):
         # Not in the equations, but in the TimeSformer weights that the paper starts from.
         self.temporal_linear = nn.Linear(shape.width, shape.width)
         self.spatial = SharedSpatialAttention(shape)
-        self.mlp = _mlp(shape.width, 4 * shape.width, shape.width)
+        self.mlp = _mlp(shape.width, shape.hidden or 4 * shape.width, shape.width)
 
     def forward(self, step_token: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         tokens = tokens + self.temporal_linear(self.temporal(self.temporal_norm(tokens)))  # Eq. 5
@@ -141,6 +147,7 @@ class Block(nn.Module):
 class GLSFormer(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
+        self.recompute = shape.recompute
         self.embed = nn.Linear(shape.patch_dim, shape.width)
         self.step_token = nn.Parameter(0.02 * torch.randn(shape.width))
         # Eq. 1's e(p, t) is a place's vector plus a frame's, as in TimeSformer.
@@ -155,7 +162,7 @@ class GLSFormer(nn.Module):
         """From B × T × N × patch_dim to the class token, B × K."""
         tokens = self.dropout(self.embed(patches)) + self.place + self.moment  # Eq. 1
         step_token = self.step_token.expand(len(tokens), -1)
-        for block in self.blocks:
+        for block in recomputing(self.blocks, self.recompute):
             step_token, tokens = block(step_token, tokens)
         encoded: Tensor = self.norm(step_token)
         return encoded

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from scrubline._features import SUMMARY_TOKENS, Table, pool_grid
-from scrubline._steps.config import StepConfig
+from scrubline._steps.config import WINDOW_SETTINGS, StepConfig
 from scrubline._steps.glsformer import Architecture, GLSFormer, window_indices
 
 _WINDOWS_AT_ONCE = 64
@@ -21,6 +21,11 @@ class Logits:
 
     frame: NDArray[np.float64]
     correction: NDArray[np.float64]
+
+    @classmethod
+    def of_pixels(cls, logits: ArrayLike) -> "Logits":
+        """From pixels there is no linear classifier, and GLSFormer's are all that there are."""
+        return cls(np.zeros(np.shape(logits)), np.asarray(logits, np.float64))
 
 
 def step_tokens(table: Table, grid: int) -> Iterator[Tensor]:
@@ -39,9 +44,7 @@ class StepNetwork(nn.Module):
             patch_dim=token_width,
             patches=SUMMARY_TOKENS + config.grid**2,
             steps=steps,
-            **config.model_dump(
-                include={"width", "depth", "heads", "short_frames", "long_frames", "period", "gating", "dropout"}
-            ),
+            **config.model_dump(include={"width", "depth", "heads", *WINDOW_SETTINGS}),
         )
         self.lags = shape.lags
         self.register_buffer("mean", torch.zeros(shape.patches, token_width))
@@ -64,13 +67,17 @@ class StepNetwork(nn.Module):
         return self.frame_logits(windows[:, -1]), self.glsformer(windows)
 
     @torch.inference_mode()
-    def score(self, pieces: Iterable[Tensor]) -> Logits:
+    def score(self, pieces: Iterable[Tensor], *, corrected: bool = True) -> Logits:
         """Run over a recording, holding no more of it than a window reaches back."""
         reach = int(self.lags.max())
         held = self.mean.new_empty(0, *self.mean.shape)
-        scored = []
-        for piece in pieces:
-            held = torch.cat([held[max(0, len(held) - reach) :], self.standardise(piece)])
-            for positions in torch.arange(len(held) - len(piece), len(held)).split(_WINDOWS_AT_ONCE):
-                scored.append(torch.stack(self(held[window_indices(positions, self.lags)])))
-        return Logits(*torch.cat(scored, 1).double().numpy())
+        # Plain numbers: small tensors kept between large passing ones would fragment the heap.
+        frame: list[list[float]] = []
+        correction: list[list[float]] = []
+        for piece in map(self.standardise, pieces):
+            frame += self.frame_logits(piece).tolist()
+            if corrected:
+                held = torch.cat([held[max(0, len(held) - reach) :], piece])
+                for positions in torch.arange(len(held) - len(piece), len(held)).split(_WINDOWS_AT_ONCE):
+                    correction += self.glsformer(held[window_indices(positions, self.lags)]).tolist()
+        return Logits(np.array(frame), np.array(correction) if corrected else np.zeros_like(frame))

@@ -1,28 +1,74 @@
 """What training any model needs: settings, the loop, folds, calibration and the model folder."""
 
+from scrubline._training.augmentation import augment, crop, stored_size
+from scrubline._training.batches import Batch, Examples, Randomness
 from scrubline._training.calibration import Calibration, confidence_scores
-from scrubline._training.config import Count, TrainingConfig, configure
-from scrubline._training.folder import ModelCard, has_part, load_part, read_card, require_writable, save_part
-from scrubline._training.folds import require_folds, split_folds, warn_of_copies, warn_of_training_data
-from scrubline._training.loop import fit, floored_spread, seeded
+from scrubline._training.config import (
+    PAPER_TRAINING,
+    Count,
+    LoopConfig,
+    TrainingConfig,
+    adopt,
+    configure,
+    learning_settings,
+)
+from scrubline._training.folder import (
+    TRAINING_FOLDER,
+    ModelCard,
+    has_part,
+    load_part,
+    read_card,
+    require_writable,
+    save_part,
+)
+from scrubline._training.folds import (
+    can_afford,
+    require_folds,
+    set_aside,
+    split_folds,
+    warn_of_copies,
+    warn_of_training_data,
+    within_reach,
+)
+from scrubline._training.journal import NO_JOURNAL, Journal, changed_keys, short_hash
+from scrubline._training.loop import Validation, fit, floored_spread, seeded
 
 __all__ = [
+    "NO_JOURNAL",
+    "PAPER_TRAINING",
+    "TRAINING_FOLDER",
+    "Batch",
     "Calibration",
     "Count",
+    "Examples",
+    "Journal",
+    "LoopConfig",
     "ModelCard",
+    "Randomness",
     "TrainingConfig",
+    "Validation",
+    "adopt",
+    "augment",
+    "can_afford",
+    "changed_keys",
     "confidence_scores",
     "configure",
+    "crop",
     "fit",
     "floored_spread",
     "has_part",
+    "learning_settings",
     "load_part",
     "read_card",
     "require_folds",
     "require_writable",
     "save_part",
     "seeded",
+    "set_aside",
+    "short_hash",
     "split_folds",
+    "stored_size",
     "warn_of_copies",
     "warn_of_training_data",
+    "within_reach",
 ]

@@ -5,9 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
-from scipy.stats import rankdata
 
 _PENALTY = 1e-3
 _BINS = 10
@@ -24,6 +22,8 @@ class Calibration(BaseModel):
     @classmethod
     def fit(cls, cues: NDArray[np.float64], right: NDArray[np.bool_], weights: NDArray[np.float64]) -> Self:
         """`cues` is examples × cues, all from operations that the model has not seen."""
+        from scipy.optimize import minimize  # Slow to import, and `analyze` has no need of it.
+
         # Platt's softened targets keep the fit finite when every example is right.
         hits, misses = right.sum(), (~right).sum()
         targets = np.where(right, (hits + 1) / (hits + 2), 1 / (misses + 2))
@@ -44,6 +44,8 @@ class Calibration(BaseModel):
 
 def confidence_scores(confidence: NDArray[np.float64], right: NDArray[np.bool_]) -> dict[str, float | None]:
     """In per cent: the expected calibration error, and how often a right example is surer than a wrong one."""
+    from scipy.stats import rankdata
+
     bins = np.minimum(confidence * _BINS, _BINS - 1).astype(int)
     error = np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
     hits, misses = int(right.sum()), int((~right).sum())

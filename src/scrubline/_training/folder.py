@@ -7,20 +7,24 @@ import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import safetensors.torch
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
-from torch import nn
+from torch import Tensor, nn
 
 from scrubline._errors import ScrublineError
 from scrubline._files import PARTIAL_SUFFIX, write_atomically
+from scrubline._processes import is_main_process
 from scrubline._training.config import first_fault
 
 FORMAT_VERSION = 1
+TRAINING_FOLDER = "training"
+"""In a model folder: checkpoints and logs."""
+_TUNING = "encoder."
 
 
 class ModelCard(BaseModel):
@@ -47,8 +51,12 @@ def require_writable(folder: Path) -> None:
         raise ScrublineError(f"{folder}: a model cannot be written there: {error.strerror}") from error
 
 
-def save_part(folder: Path, card: ModelCard, network: nn.Module) -> None:
-    weights = safetensors.torch.save({name: value.contiguous() for name, value in network.state_dict().items()})
+def save_part(folder: Path, card: ModelCard, network: nn.Module, tuning: Mapping[str, Tensor]) -> None:
+    """`tuning` is the frame encoder's weights that training has changed."""
+    if not is_main_process():
+        return
+    tensors = network.state_dict() | {_TUNING + name: value for name, value in tuning.items()}
+    weights = safetensors.torch.save({name: value.contiguous() for name, value in tensors.items()})
     digest = hashlib.sha256(weights).hexdigest()
     weights_path = _weights_path(folder, type(card), digest)
     content = {"format_version": FORMAT_VERSION, "weights_sha256": digest, **card.model_dump(mode="json")}
@@ -86,7 +94,10 @@ def read_card(folder: Path, card_type: type[Card]) -> tuple[Card, str]:
         raise ScrublineError(f"{path}: damaged, or no Scrubline model ({type(error).__name__}: {error})") from error
 
 
-def load_part(folder: Path, card_type: type[Card], build: Callable[[Card], Network]) -> tuple[Card, Network]:
+def load_part(
+    folder: Path, card_type: type[Card], build: Callable[[Card], Network]
+) -> tuple[Card, Network, dict[str, Tensor], str]:
+    """What `save_part` was given, and the hash of the weights."""
     card, digest = read_card(folder, card_type)
     path = _weights_path(folder, card_type, digest)
     if not path.is_file():
@@ -96,10 +107,12 @@ def load_part(folder: Path, card_type: type[Card], build: Callable[[Card], Netwo
         raise ScrublineError(f"{path}: damaged: its checksum is not the one in {card_type.part}.json")
     network = build(card)
     try:
-        network.load_state_dict(safetensors.torch.load(weights))
+        tensors = safetensors.torch.load(weights)
+        tuning = {name.removeprefix(_TUNING): tensors.pop(name) for name in list(tensors) if name.startswith(_TUNING)}
+        network.load_state_dict(tensors)
     except (RuntimeError, safetensors.SafetensorError) as error:
         raise ScrublineError(f"{path}: damaged: the weights do not fit {card_type.part}.json") from error
-    return card, network.eval()
+    return card, network.eval(), tuning, digest
 
 
 def _card_path(folder: Path, card_type: type[ModelCard]) -> Path:

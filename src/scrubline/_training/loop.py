@@ -1,20 +1,34 @@
 """The one training loop."""
 
 import math
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, WeightedRandomSampler
 
 from scrubline._errors import ScrublineError
+from scrubline._hardware import mixed_precision
+from scrubline._processes import accelerator, gather, process_count, process_number
 from scrubline._progress import track
-from scrubline._training.config import TrainingConfig
+from scrubline._training.batches import Batch, Examples, Part, Plan, load, validation_parts
+from scrubline._training.config import LoopConfig
+from scrubline._training.journal import NO_JOURNAL, Journal, Progress
 
 _WARM_UP_SHARE = 0.1
+
+Measure = Callable[[nn.Module, Batch], Tensor]
+
+
+@dataclass(frozen=True)
+class Validation:
+    examples: Examples
+    hits_of: Measure
+    """Whether each of a batch's predictions is right."""
 
 
 @contextmanager
@@ -32,39 +46,105 @@ def floored_spread(variance: Tensor) -> Tensor:
 
 def fit(
     network: nn.Module,
-    *,
-    weights: Tensor,
-    make_batch: Callable[[list[int]], dict[str, Tensor]],
-    loss_of: Callable[[nn.Module, dict[str, Tensor]], Tensor],
-    config: TrainingConfig,
+    examples: Examples,
+    loss_of: Measure,
+    config: LoopConfig,
     task: str,
+    *,
+    validation: Validation | None = None,
+    journal: Journal = NO_JOURNAL,
 ) -> None:
-    """Train on examples drawn in proportion to `weights`. The network ends on the CPU, in evaluation mode.
-
-    There is no early stopping: the last step's weights are kept, so no held-out data is spent on a choice.
-    """
-    if config.max_steps:
-        draws = torch.Generator().manual_seed(config.seed)
-        sampler = WeightedRandomSampler(weights.tolist(), config.max_steps * config.batch_size, generator=draws)
-        indices: Any = range(len(weights))
-        loader = DataLoader(indices, config.batch_size, sampler=sampler, collate_fn=make_batch)
-        optimizer = _optimizer(network, config)
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate_share(step, config.max_steps))
-        accelerator = Accelerator()
-        prepared, optimizer, loader = accelerator.prepare(network.train(), optimizer, loader)
-        for batch in track(loader, task, config.max_steps):
-            loss = loss_of(prepared, batch)
-            if not loss.isfinite():
-                raise ScrublineError(f"training diverged at learning_rate {config.learning_rate:g}; lower it")
-            accelerator.backward(loss)
-            accelerator.clip_grad_norm_(prepared.parameters(), 1.0)
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
+    """The network ends on the CPU, in evaluation mode, with the weights of the most accurate epoch or else the last."""
+    plan, progress = Plan(examples, config), journal.load(task)
+    if plan.steps:
+        run = _Run(network, loss_of, config, plan.steps, progress)
+        started = saved = time.monotonic()
+        writer = journal.log_writer(task, progress.step) if config.logs else None
+        parts = load(examples, plan.parts(progress.step), config)
+        with closing(writer) if writer else nullcontext():
+            for _ in track(range(progress.step, plan.steps), task, plan.steps - progress.step):
+                figures = run.step(parts)
+                last = progress.step == plan.steps
+                if validation and (last or progress.step % plan.epoch_steps == 0):
+                    figures["validation_accuracy"] = run.validate(validation)
+                if writer:
+                    for name, value in figures.items():
+                        writer.add_scalar(name, value, progress.step)
+                if time.monotonic() - (started if last else saved) >= config.checkpoint_seconds:
+                    journal.save(task, run.snapshot())
+                    saved = time.monotonic()
+        if "best" in progress.tensors:
+            network.load_state_dict(progress.tensors["best"])
     network.cpu().eval()
 
 
-def _optimizer(network: nn.Module, config: TrainingConfig) -> torch.optim.Optimizer:
+class _Run:
+    def __init__(
+        self, network: nn.Module, loss_of: Measure, config: LoopConfig, steps: int, progress: Progress
+    ) -> None:
+        self._network, self._loss_of, self._config, self._steps = network, loss_of, config, steps
+        self._progress, self._accelerator = progress, accelerator()
+        if "network" in progress.tensors:
+            network.load_state_dict(progress.tensors.pop("network"))
+        self._prepared = self._accelerator.prepare(network.train())
+        self._optimizer = _optimizer(network, config)
+        state: dict[int, Any] = {}
+        for key, value in progress.tensors.pop("optimizer", {}).items():
+            number, _, name = key.partition(".")
+            state.setdefault(int(number), {})[name] = value
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": state})
+
+    def step(self, parts: Iterator[tuple[Part, Batch]]) -> dict[str, float]:
+        config, step = self._config, self._progress.step
+        rate = config.learning_rate * (_rate_share(step, self._steps) if config.schedule == "cosine" else 1)
+        # Seeded anew at each step, dropout needs no state in a checkpoint.
+        torch.manual_seed(np.random.SeedSequence((config.seed, step, process_number())).generate_state(1)[0])
+        losses = []
+        for part, batch in parts:
+            with nullcontext() if part.ends_step else self._accelerator.no_sync(self._prepared):
+                with mixed_precision():
+                    loss = part.share * self._loss_of(self._prepared, batch)
+                self._accelerator.backward(loss)
+            losses.append(loss.detach())
+            if part.ends_step:
+                break
+        mean_loss = float(self._accelerator.reduce(torch.stack(losses).sum(), "sum")) / process_count()
+        if not math.isfinite(mean_loss):
+            raise ScrublineError(f"training diverged at learning_rate {config.learning_rate:g}; lower it")
+        if config.clip_norm:
+            self._accelerator.clip_grad_norm_(self._network.parameters(), config.clip_norm)
+        for group in self._optimizer.param_groups:
+            group["lr"] = rate
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        self._progress.step += 1
+        return {"loss": mean_loss, "learning_rate": rate}
+
+    def validate(self, validation: Validation) -> float:
+        """Per cent right. The weights are kept if none did better; of equals, the later has trained longer."""
+        hits: list[bool] = []
+        self._network.eval()
+        with torch.no_grad(), mixed_precision():
+            for _, batch in load(
+                validation.examples, validation_parts(validation.examples, self._config), self._config
+            ):
+                hits += validation.hits_of(self._network, batch).tolist()
+        self._network.train()
+        accuracy, progress = 100 * float(np.mean(gather(hits))), self._progress
+        if accuracy >= progress.best_score:
+            progress.best_score = accuracy
+            weights = self._network.state_dict()
+            progress.tensors["best"] = {name: value.to("cpu", copy=True) for name, value in weights.items()}
+        return accuracy
+
+    def snapshot(self) -> Progress:
+        state = self._optimizer.state_dict()["state"]
+        moments = {f"{number}.{name}": value for number, own in state.items() for name, value in own.items()}
+        tensors = self._progress.tensors | {"network": self._network.state_dict(), "optimizer": moments}
+        return Progress(self._progress.step, self._progress.best_score, tensors)
+
+
+def _optimizer(network: nn.Module, config: LoopConfig) -> torch.optim.Optimizer:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     groups = [
         {"params": [parameter for parameter in trained if parameter.ndim > 1], "weight_decay": config.weight_decay},

@@ -26,6 +26,7 @@ _MOST_REORDERING = 17
 _SMEAR_SECONDS = 30.0
 """Some recorders write hardly any key frames. After this long, movement has painted over the damage."""
 _PIXELS_IN_FLIGHT = 80_000_000
+_PIXELS_FOR_ALL_CORES = 1280 * 720
 # These decoders report damage only when told to stop at it. Others would then stop at harmless quirks too.
 _QUIET_DECODERS = ("hevc", "mjpeg")
 
@@ -76,7 +77,9 @@ class _Decoder:
             context.options["err_detect"] = "explode"
         # Threads that share one frame would switch off the detection of damage in H.264.
         context.thread_type = "FRAME"
-        threads = min(os.cpu_count() or 1, 8, max(_PIXELS_IN_FLIGHT // max(context.width * context.height, 1), 1))
+        cores, pixels = os.cpu_count() or 1, max(context.width * context.height, 1)
+        # Threads cost a quarter more work. Small frames need few to keep up with the frame encoder.
+        threads = min(cores, 8, max(_PIXELS_IN_FLIGHT // pixels, 1), -(-cores * pixels // _PIXELS_FOR_ALL_CORES))
         context.thread_count = threads
         # With a thread for each frame, a packet's error comes when the last thread has been fed.
         self._error_delay = threads - 1 if context.codec.capabilities & Capabilities.frame_threads else 0
@@ -144,7 +147,9 @@ class _Decoder:
             sent = self._awaited.pop(number, None) or _Sent(number, frame.key_frame, self._usual_ticks)
             stamp = self._stamp(frame, sent)
             self._next_stamp = stamp + sent.ticks
-            if frame.is_corrupt:
+            # With no display stamps, a picture that was held back may belong after one that has been lost since.
+            held_back = self._highest_shown > number and not self._stamps_display
+            if frame.is_corrupt or (held_back and any(bad > number for bad in self._bad)):
                 self._bad.add(sent.number)
             # Not every packet gives a frame: a second field does not, nor a picture that only predicts others.
             for other in list(self._awaited.values()):

@@ -1,0 +1,142 @@
+"""How fast `analyze` is as a whole process. It needs ffmpeg and an idle machine.
+
+    python benchmarks/speed.py CLIP [cold] [warm] [scale] [--minutes 10]
+
+cold   from an empty cache, beside the usual research script and the limit, at the clip's size and at 1080p
+warm   a second analysis of one hour
+scale  time and memory for 1 and 10 hours, with frames of 56 pixels so that it ends in minutes
+
+The models are trained on made-up labels of the clip, with all of GLSFormer's correction, which is the slower case.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import measure, scrubline
+
+RESEARCH_SCRIPT = """
+import sys, cv2, numpy as np, torch, transformers
+device = "cuda" if torch.cuda.is_available() else "cpu"
+network = transformers.AutoModel.from_pretrained("facebook/dinov2-small").to(device)
+capture, number, batch, features = cv2.VideoCapture(sys.argv[1]), 0, [], []
+period = round(capture.get(cv2.CAP_PROP_FPS))
+while True:
+    read, frame = capture.read()
+    if read and number % period == 0:
+        rgb = cv2.cvtColor(cv2.resize(frame, (224, 224)), cv2.COLOR_BGR2RGB)
+        batch.append((rgb / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225))
+    if batch and (len(batch) == 8 or not read):
+        with torch.inference_mode():
+            pixels = torch.tensor(np.stack(batch)).float().permute(0, 3, 1, 2).to(device)
+            features.append(network(pixels).last_hidden_state[:, 0].cpu())
+        batch = []
+    if not read:
+        break
+    number += 1
+"""
+DECODING_ALONE = """
+import sys, pathlib
+from scrubline._video import open_recording
+for frame in open_recording(pathlib.Path(sys.argv[1])).sample(1, (224, 224)):
+    pass
+"""
+# DINOv2-small has 12 blocks of width 384, and 257 tokens. Attention and the first block are never in 8 bits.
+ENCODER_LIMIT = """
+import time, torch
+from scrubline._hardware import device, precision
+def rate(dtype):
+    left, right = (torch.ones(2048, 2048, dtype=dtype, device=device()) for _ in range(2))
+    multiply, durations = torch._int_mm if dtype == torch.int8 else torch.mm, []
+    for _ in range(12):
+        start = time.perf_counter()
+        multiply(left, right.T)[0, 0].item()
+        durations.append(time.perf_counter() - start)
+    return 2 * 2048**3 / min(durations)
+block, attention = 24 * 257 * 384**2, 4 * 257**2 * 384
+quick = rate(getattr(torch, precision()))
+plain = rate(torch.float32) if precision() == "int8" else quick
+print(precision(), quick / 1e9, plain / 1e9, 11 * block / quick + (block + 12 * attention) / plain)
+"""
+
+
+def ffmpeg(output: Path, *arguments: object) -> Path:
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments), output], check=True)
+    return output
+
+
+def looped(clip: Path, minutes: float, scratch: Path) -> Path:
+    output = scratch / f"{clip.stem}-{minutes:g}.mp4"
+    return ffmpeg(output, "-stream_loop", -1, "-i", clip, "-t", 60 * minutes, "-c", "copy")
+
+
+def trained(clip: Path, scratch: Path, image_size: int) -> Path:
+    (dataset := scratch / "dataset").mkdir(exist_ok=True)
+    ffmpeg(dataset / "clip.mp4", "-i", clip, "-t", 28, "-c", "copy")
+    rows = "".join(f"{4 * step},{4 * step + 4},Step {step}\n" for step in range(7))
+    (dataset / "clip.csv").write_text("start,end,step\n" + rows)
+    model, settings = (
+        scratch / f"model-{image_size}",
+        ("--set", f"image_size={image_size}", "--set", "correction_share=1"),
+    )
+    scrubline("train", "steps", dataset, "-o", model, "--max-steps", 1, *settings)
+    return model
+
+
+def analyze(video: Path, model: Path, cache: Path) -> tuple[float, float]:
+    os.environ["SCRUBLINE_CACHE"] = str(cache)
+    return scrubline("analyze", video, "--model", model, "-o", tempfile.mkdtemp(dir=model.parent))
+
+
+def cold(clip: Path, scratch: Path, minutes: float) -> None:
+    model = trained(clip, scratch, 224)
+    large = ffmpeg(
+        scratch / "1080p.mp4", "-i", clip, "-vf", "scale=1920:1080", "-c:v", "libx264", "-preset", "veryfast"
+    )
+    kind, *figures = subprocess.check_output([sys.executable, "-c", ENCODER_LIMIT], text=True).split()
+    quick, plain, frame_seconds = map(float, figures)
+    print(f"Matrix rate: {quick:.0f} G operations a second in {kind}, and {plain:.0f} in the rest")
+    for video in (looped(clip, minutes, scratch), looped(large, minutes, scratch)):
+        script, _ = measure(sys.executable, "-c", RESEARCH_SCRIPT, video)
+        own, megabytes = analyze(video, model, scratch / f"cache-{video.stem}")
+        decoding, _ = measure(sys.executable, "-c", DECODING_ALONE, video)
+        limit = decoding + 60 * minutes * frame_seconds
+        print(
+            f"{video.name}: script {script:.1f} s; analyze {own:.1f} s, {megabytes:.0f} MB, {script / own:.2f}× as fast"
+        )
+        print(f"  limit {limit:.1f} s, of which decoding {decoding:.1f} s, {script / limit:.2f}× as fast", flush=True)
+
+
+def warm(clip: Path, scratch: Path, _: float) -> None:
+    """The cached rows are as large for small frames, and a second analysis reads nothing else."""
+    model, video = trained(clip, scratch, 56), looped(clip, 60, scratch)
+    first, second = (analyze(video, model, scratch / "cache-warm")[0] for _ in range(2))
+    print(f"One hour, a second time: {second:.1f} s, {second / first:.2f} of the first", flush=True)
+
+
+def scale(clip: Path, scratch: Path, _: float) -> None:
+    model = trained(clip, scratch, 56)
+    small = ffmpeg(scratch / "small.mp4", "-i", clip, "-vf", "fps=1,scale=224:224", "-c:v", "libx264")
+    short, long = (analyze(looped(small, 60 * hours, scratch), model, scratch / "cache-scale") for hours in (1, 10))
+    print(f"1 hour: {short[0]:.0f} s, {short[1]:.0f} MB; 10 hours: {long[0]:.0f} s, {long[1]:.0f} MB;")
+    print(f"  {long[0] / short[0]:.2f} times the time and {long[1] / short[1]:.2f} times the memory", flush=True)
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (cold, warm, scale)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clip", type=Path)
+    parser.add_argument("jobs", nargs="*", default=list(jobs))
+    parser.add_argument("--minutes", type=float, default=10)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SCRUBLINE_CACHE"] = str(Path(scratch, "cache"))
+        for name in arguments.jobs:
+            jobs[name](arguments.clip, Path(scratch), arguments.minutes)
+
+
+if __name__ == "__main__":
+    main()

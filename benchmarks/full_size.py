@@ -1,0 +1,121 @@
+"""The `paper` presets at full size.
+
+    python benchmarks/full_size.py SAMPLES [steps] [answers] [throughput]
+
+steps, answers   from real ViT and GPT-2 weights, train on two real frames, save, load and predict them
+throughput       training samples a second and, on a GPU, peak memory, beside TimesformerModel at 16 frames
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from PIL import Image
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from transformers import TimesformerConfig, TimesformerModel
+
+import scrubline
+from scrubline._answers.config import PAPER_INIT
+from scrubline._hardware import device, mixed_precision
+from scrubline._steps.glsformer import Architecture, GLSFormer
+from scrubline._video import open_recording
+
+QUESTION = "What is the surgical step of the image?"
+TRAINING = scrubline.TrainingOptions(
+    preset="paper", init=PAPER_INIT, batch_size=2, settings={"epochs": 8, "recompute": False, "micro_batch": 1}
+)
+
+
+def two_frames(samples: Path, scratch: Path) -> Path:
+    recording = open_recording(samples / "cholec-steps/video01.mp4")
+    runs = scrubline.read_timeline(recording.sidecar(".csv")).segments[1::4]
+    (case := scratch / "dataset/case").mkdir(parents=True, exist_ok=True)
+    for second, run in enumerate(runs):
+        Image.fromarray(recording.frame_at((run.start + run.end) / 2).pixels).save(case / f"{second}.png")
+    numbered = list(enumerate(run.step for run in runs))
+    case.with_suffix(".csv").write_text(
+        "start,end,step\n" + "".join(f"{at},{at + 1},{step}\n" for at, step in numbered)
+    )
+    lines = "".join(f"{at},{QUESTION},{step}\n" for at, step in numbered)
+    case.with_suffix(".questions.csv").write_text("time,question,answer\n" + lines)
+    print("Truth:", [step for _, step in numbered])
+    return case
+
+
+def show_losses(model: Path, part: str) -> None:
+    (logs,) = model.glob(f"training/{part}-*/training")
+    print("Loss:", [round(event.value, 3) for event in EventAccumulator(str(logs)).Reload().Scalars("loss")])
+    print(f"Weights: {next(model.glob(f'{part}-*.safetensors')).stat().st_size / 1e6:.0f} MB")
+
+
+def steps(samples: Path, scratch: Path) -> None:
+    case, model = two_frames(samples, scratch), scratch / "model"
+    scrubline.train_steps(case.parent, model, training=TRAINING)
+    show_losses(model, "steps")
+    print("Predicted:", scrubline.analyze(case, model, scratch / "timelines")[0].timeline.steps, flush=True)
+
+
+def answers(samples: Path, scratch: Path) -> None:
+    case, model = two_frames(samples, scratch), scratch / "answers"
+    scrubline.train_answers(case.parent, model, training=TRAINING)
+    show_losses(model, "answers")
+    case.with_suffix(".csv").unlink()  # Or the timeline would answer.
+    print("Predicted:", [scrubline.ask(case, [QUESTION], at=at, model=model)[0].value for at in (0, 1)], flush=True)
+
+
+def throughput(*_: Path) -> None:
+    on_gpu = device().type == "cuda"
+    count, repeats = (4, 10) if on_gpu else (1, 1)
+
+    def measure(
+        name: str, network: torch.nn.Module, output: Callable[[torch.Tensor], torch.Tensor], *shape: int
+    ) -> float:
+        optimizer = torch.optim.Adam(network.to(device()).parameters(), fused=True)
+        durations = []
+        for _ in range(1 + repeats):
+            start = time.perf_counter()
+            with mixed_precision():
+                loss = output(torch.randn(count, 16, *shape, device=device())).square().mean()
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            loss.item()
+            durations.append(time.perf_counter() - start)
+        rate = count * repeats / sum(durations[1:])
+        print(
+            f"{name}: {rate:.3g} samples a second"
+            + (f", {torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if on_gpu else "")
+        )
+        network.cpu()
+        if on_gpu:
+            torch.cuda.reset_peak_memory_stats()
+        return rate
+
+    reference = TimesformerModel(TimesformerConfig(num_frames=16))
+    baseline = measure(
+        "TimesformerModel", reference, lambda clips: reference(clips).last_hidden_state[:, 0], 3, 224, 224
+    )
+    for recompute in (False, True):
+        shape = Architecture(patch_dim=768, patches=196, steps=10, width=768, depth=12, heads=12, recompute=recompute)
+        network = GLSFormer(shape)
+        print(
+            f"  {measure(f'GLSFormer, recompute={recompute}', network, network, 196, 768) / baseline:.2f} of its rate"
+        )
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (steps, answers, throughput)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("samples", type=Path)
+    parser.add_argument("jobs", nargs="*", default=list(jobs))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.jobs:
+            jobs[name](arguments.samples, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -42,7 +42,8 @@ def test_the_demo_finds_the_steps_answers_questions_and_serves_the_page(installe
     with subprocess.Popen([installed / "bin/scrubline", "demo"], stdout=subprocess.PIPE, **where) as demo:
         try:
             while not (address := re.search(r"Scrubline is at (\S+)", out)):
-                assert (line := demo.stdout.readline()), out
+                line = demo.stdout.readline()
+                assert line, out
                 out += line
             assert b"main.js" in fetch(address[1]).read()
             assert fetch(address[1] + "main.js").status == 200

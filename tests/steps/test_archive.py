@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+import socket
 import sys
 
 import psutil
@@ -103,3 +104,12 @@ def test_a_cluster_gives_the_same_timelines_though_a_worker_is_killed(archive, m
 def test_without_ray_the_extra_is_named(cli, archive, model, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     assert "[ray]" in cli("analyze", archive, "--model", model, "-o", tmp_path / "out", "--ray", "local").err
+
+
+def test_an_address_with_no_cluster_is_refused(cli, archive, model, tmp_path):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unanswered.getsockname()[1]}"
+        assert (
+            "no Ray cluster" in cli("analyze", archive, "--model", model, "-o", tmp_path / "out", "--ray", address).err
+        )

@@ -2,11 +2,13 @@
 
 import logging
 import os
+import socket
 import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrubline._archive.analyst import Analyst, Job
 from scrubline._errors import ScrublineError, ScrublineWarning, noting_warnings, warn
@@ -16,6 +18,7 @@ from scrubline._video import Recording
 _ATTEMPTS = 3
 """A recording that kills this many workers is taken for the cause."""
 _MOST_CORES_A_WORKER = 4
+_PATIENCE_SECONDS = 10
 _PASSED_ON = ("SCRUBLINE_PRECISION",)
 _SILENCE = {"RAY_USAGE_STATS_ENABLED": "0"}
 
@@ -121,8 +124,11 @@ def _connected(address: str) -> Iterator[Any]:
         return
     own: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
+        if ":" in address:  # Ray itself would go on trying for many minutes.
+            place = urlsplit(address if "://" in address else f"//{address}")
+            socket.create_connection((place.hostname, place.port or 0), _PATIENCE_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise ScrublineError(f"--ray {address}: no Ray cluster could be joined there: {error}") from error
     try:
         yield ray

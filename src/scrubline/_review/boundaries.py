@@ -36,7 +36,8 @@ def propose_boundaries(recording: Recording, training: TrainingOptions, most: in
     from scrubline._training import configure
 
     config = configure(PRESETS, training)
-    store = FeatureStore(resolve_encoder(training.init, config.image_size, config.cached_grid))
+    init = None if config.from_pixels else training.init
+    store = FeatureStore(resolve_encoder(init, config.image_size, config.cached_grid))
     table = store.sampled(recording, training.fps)
     # A black screen is the greatest change of all, and no step.
     lit = table.column("thumbnail").astype(np.uint8).mean((1, 2)) > _BLACK_BELOW

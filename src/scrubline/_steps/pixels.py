@@ -64,7 +64,8 @@ class PixelStepNetwork(nn.Module):
     def windows(self, pixels: Table, positions: Sequence[int]) -> Tensor:
         """The stored frames of the windows that end at `positions`."""
         rows = window_indices(torch.tensor(positions), self.lags)
-        return torch.from_numpy(pixels.take(rows.flatten().tolist())["pixels"].copy()).unflatten(0, rows.shape)
+        frames = torch.from_numpy(pixels.take(rows.flatten().tolist())["pixels"].copy())
+        return torch.unflatten(frames, 0, rows.shape)
 
     @torch.no_grad()
     def run(

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from scrubline._errors import ScrublineError
-from scrubline._hardware import mixed_precision
+from scrubline._hardware import device, mixed_precision
 from scrubline._processes import accelerator, gather, process_count, process_number
 from scrubline._progress import track
 from scrubline._training.batches import Batch, Examples, Part, Plan, load, validation_parts
@@ -34,7 +34,7 @@ class Validation:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed torch for a block, and give the caller's random state back after it."""
-    with torch.random.fork_rng():
+    with torch.random.fork_rng([device()] if torch.cuda.is_available() else []):
         torch.manual_seed(seed)
         yield
 

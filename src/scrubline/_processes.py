@@ -28,13 +28,11 @@ def is_main_process() -> bool:
 def accelerator() -> Any:
     """The first call joins the other processes, and picks this one's GPU."""
     import torch
-    from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+    from accelerate import Accelerator, InitProcessGroupKwargs
 
     on_cpu = not torch.cuda.is_available()
-    handlers = [DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)]
-    if process_count() > 1:
-        handlers.append(InitProcessGroupKwargs(backend="gloo" if on_cpu else "nccl", timeout=_PATIENCE))
-    return Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=handlers)
+    group = InitProcessGroupKwargs(backend="gloo" if on_cpu else "nccl", timeout=_PATIENCE)
+    return Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=[group] if process_count() > 1 else [])
 
 
 def gather(own: list[Result]) -> list[Result]:

@@ -11,7 +11,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import scrubline
-from operations import USUAL, runs_of, write_operation
+from operations import USUAL, quick_flags, runs_of, write_operation
 from scrubline._answers.pixels import VisualEncoder
 from scrubline._reports import Workspace
 from scrubline._review import analyse_folder, tasks
@@ -204,3 +204,9 @@ def test_two_processes_are_one_with_twice_the_batch(train, cli, datasets, tiny, 
 )
 def test_bad_settings_are_named(train, part, settings, message, tmp_path):
     assert message in train(part, tmp_path / "m", status=1, **settings).err
+
+
+def test_the_fast_preset_and_tuning_run_in_two_processes(datasets, tiny_encoder, tmp_path):
+    flags = *quick_flags(tiny_encoder), "--set", "tuned_blocks=1", "--set", "tuning_steps=2", "--batch-size", 3
+    assert in_two_processes("train", "answers", datasets["answers"], "-o", tmp_path, *flags).count("Wrote") == 1
+    assert json.loads((tmp_path / "answers.json").read_text())["config"]["batch_size"] == 6

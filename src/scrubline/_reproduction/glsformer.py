@@ -138,9 +138,9 @@ def reproduce_glsformer(
     ledger.write_file(
         "ribbons.png", draw_ribbons(first.name, [*predicted, Ribbon("Truth", first.timeline)], dataset.steps)
     )
-    sizes = "{} operations to train on, {} to choose the epoch and {} to test on".format(*map(len, splits[0]))
+    sizes = "{} for training, {} for validation and {} for test".format(*map(len, splits[0]))
     notes = [
-        f"The {options.preset} preset at {options.fps:g} samples a second, on {repeats} random splits with {sizes}.",
+        f"Preset: {options.preset}. Samples a second: {options.fps:g}. Random splits: {repeats}. Operations: {sizes}.",
         "Strict scores in per cent: the mean over operations, then the mean and deviation over splits. But for the "
         "clock and the decoder's row, each sample gets its likeliest step, from the past alone.",
         "The published figures are the authors' own, and compare only with the paper preset on Cataract-101.",

@@ -92,10 +92,10 @@ def reproduce_sfn(
                 table["rows"] = [[*cells, row.published] for cells, row in zip(table["rows"], rows, strict=True)]
             tables.append(table)
     notes = [
-        f"The {options.preset} preset, with {len(training)} operations to train on, {len(validating)} to choose the "
-        f"epoch and {len(tested)} to test on ({origin}).",
-        f"Scores in per cent, of the network's own answers with no category mask unless a row says so. Tables have "
-        f"{repeats} seed(s), with the deviation if there are several; the sweeps of Figure 5 have one.",
+        f"Preset: {options.preset}. Seeds: {repeats}, and 1 for Figure 5. Operations: {len(training)} for training, "
+        f"{len(validating)} for validation and {len(tested)} for test ({origin}).",
+        "Scores in per cent, of the network's own answers with no category mask unless a row says so: the mean and "
+        "deviation over seeds.",
         "The published figures are from the paper's prose, and compare only with the paper preset on its data sets.",
     ]
     return ledger.publish("SFN-ESVQA", notes, tables, scores=scores, splits=[names])

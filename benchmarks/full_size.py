@@ -24,25 +24,21 @@ from scrubline._steps.glsformer import Architecture, GLSFormer
 from scrubline._video import open_recording
 
 QUESTION = "What is the surgical step of the image?"
-TRAINING = scrubline.TrainingOptions(
-    preset="paper", init=PAPER_INIT, batch_size=2, settings={"epochs": 8, "recompute": False, "micro_batch": 1}
-)
+SETTINGS = {"epochs": 5, "validation_share": 0, "recompute": False, "micro_batch": 1}
+TRAINING = scrubline.TrainingOptions(preset="paper", init=PAPER_INIT, batch_size=2, settings=SETTINGS)
 
 
-def two_frames(samples: Path, scratch: Path) -> Path:
-    recording = open_recording(samples / "cholec-steps/video01.mp4")
-    runs = scrubline.read_timeline(recording.sidecar(".csv")).segments[1::4]
-    (case := scratch / "dataset/case").mkdir(parents=True, exist_ok=True)
-    for second, run in enumerate(runs):
-        Image.fromarray(recording.frame_at((run.start + run.end) / 2).pixels).save(case / f"{second}.png")
-    numbered = list(enumerate(run.step for run in runs))
-    case.with_suffix(".csv").write_text(
-        "start,end,step\n" + "".join(f"{at},{at + 1},{step}\n" for at, step in numbered)
-    )
-    lines = "".join(f"{at},{QUESTION},{step}\n" for at, step in numbered)
-    case.with_suffix(".questions.csv").write_text("time,question,answer\n" + lines)
-    print("Truth:", [step for _, step in numbered])
-    return case
+def two_frames(samples: Path, scratch: Path) -> list[Path]:
+    """Each is a recording of its own."""
+    recording, cases = open_recording(samples / "cholec-steps/video01.mp4"), []
+    for number, run in enumerate(scrubline.read_timeline(recording.sidecar(".csv")).segments[1::4]):
+        (case := scratch / f"dataset/case{number}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(recording.frame_at((run.start + run.end) / 2).pixels).save(case / "0.png")
+        case.with_suffix(".csv").write_text(f"start,end,step\n0,1,{run.step}\n")
+        case.with_suffix(".questions.csv").write_text(f"time,question,answer\n0,{QUESTION},{run.step}\n")
+        print("Truth:", run.step)
+        cases.append(case)
+    return cases
 
 
 def show_losses(model: Path, part: str) -> None:
@@ -52,18 +48,19 @@ def show_losses(model: Path, part: str) -> None:
 
 
 def steps(samples: Path, scratch: Path) -> None:
-    case, model = two_frames(samples, scratch), scratch / "model"
-    scrubline.train_steps(case.parent, model, training=TRAINING)
+    cases, model = two_frames(samples, scratch), scratch / "steps"
+    scrubline.train_steps(cases[0].parent, model, training=TRAINING)
     show_losses(model, "steps")
-    print("Predicted:", scrubline.analyze(case, model, scratch / "timelines")[0].timeline.steps, flush=True)
+    print("Predicted:", [one.timeline.steps for one in scrubline.analyze(cases, model, scratch / "out")], flush=True)
 
 
 def answers(samples: Path, scratch: Path) -> None:
-    case, model = two_frames(samples, scratch), scratch / "answers"
-    scrubline.train_answers(case.parent, model, training=TRAINING)
+    cases, model = two_frames(samples, scratch), scratch / "answers"
+    scrubline.train_answers(cases[0].parent, model, training=TRAINING)
     show_losses(model, "answers")
-    case.with_suffix(".csv").unlink()  # Or the timeline would answer.
-    print("Predicted:", [scrubline.ask(case, [QUESTION], at=at, model=model)[0].value for at in (0, 1)], flush=True)
+    for case in cases:
+        case.with_suffix(".csv").unlink()  # Or the timeline would answer.
+    print("Predicted:", [scrubline.ask(case, [QUESTION], at=0, model=model)[0].value for case in cases], flush=True)
 
 
 def throughput(*_: Path) -> None:

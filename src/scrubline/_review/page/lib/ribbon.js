@@ -115,7 +115,8 @@ export class Ribbon {
   }
 
   get #secondsPerPixel() {
-    return (this.#view.end - this.#view.start) / this.#view.width;
+    // A click may come before the observer has reported the width.
+    return (this.#view.end - this.#view.start) / this.surface.getBoundingClientRect().width;
   }
 
   /** The time, the lane and the item under the pointer, and the edge that it could grip. */

@@ -1,5 +1,7 @@
 """Writing files so that a reader sees the old content or the new, never a part."""
 
+import hashlib
+import json
 import os
 import secrets
 from collections.abc import Iterator
@@ -46,3 +48,8 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SCRUBLINE_CACHE") or platformdirs.user_cache_dir("scrubline")).expanduser()
+
+
+def short_hash(*key: object) -> str:
+    """Fit for a file's name. What JSON cannot write goes by its repr."""
+    return hashlib.sha256(json.dumps(key, default=repr).encode()).hexdigest()[:16]

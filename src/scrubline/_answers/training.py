@@ -17,6 +17,7 @@ from scrubline._answers.trials import Trial, categories_of, model_scores, questi
 from scrubline._answers.vocabulary import Vocabulary
 from scrubline._datasets import Case, Dataset, load_dataset
 from scrubline._features import FeatureStore, PixelStore, Store, resolve_encoder
+from scrubline._files import short_hash
 from scrubline._labels import Question
 from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._processes import map_cached
@@ -30,7 +31,6 @@ from scrubline._training import (
     configure,
     require_writable,
     set_aside,
-    short_hash,
     split_folds,
     stored_size,
     warn_of_copies,

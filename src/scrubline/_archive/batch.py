@@ -6,11 +6,12 @@ from pathlib import Path
 from scrubline._archive.analyst import Analyst, Job
 from scrubline._archive.summary import write_summary
 from scrubline._errors import ScrublineError, warn
+from scrubline._files import short_hash
 from scrubline._options import ReadOptions
 from scrubline._progress import track
 from scrubline._results import Analysis
 from scrubline._steps import StepCard
-from scrubline._training import read_card, short_hash
+from scrubline._training import read_card
 from scrubline._video import gather_recordings
 
 

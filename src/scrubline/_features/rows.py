@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from scrubline._features.source import EncoderSpec
+from scrubline._palette import LUMA
 
 ROWS_VERSION = 1
 """Raise it when a row's content changes, so that old cache entries are passed over."""
 THUMBNAIL_SIZE = 56
 SUMMARY_TOKENS = 4
-_LUMA = (0.299, 0.587, 0.114)
 # The thumbnail is grey, and serves to compare frames and to tell blank ones.
 _OF_EVERY_FRAME = [("time", "<f8"), ("thumbnail", "u1", (THUMBNAIL_SIZE, THUMBNAIL_SIZE))]
 
@@ -33,5 +33,5 @@ def pixel_row_type(size: int) -> np.dtype[np.void]:
 
 
 def thumbnails(pixels: torch.Tensor) -> NDArray[np.uint8]:
-    grey = pixels.float() @ torch.tensor(_LUMA, device=pixels.device)
+    grey = pixels.float() @ torch.tensor(LUMA, device=pixels.device)
     return functional.adaptive_avg_pool2d(grey, THUMBNAIL_SIZE).round().byte().cpu().numpy()

@@ -1,14 +1,12 @@
 """Where the model, the predictions and the cached files of one folder of recordings lie."""
 
-import hashlib
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from scrubline._errors import ScrublineError
-from scrubline._files import MODEL_FOLDER, cache_folder
+from scrubline._files import MODEL_FOLDER, cache_folder, short_hash
 
 _PREDICTIONS = "predictions"
 
@@ -66,10 +64,6 @@ class Workspace:
 
 def is_writable(path: Path) -> bool:
     return os.access(path, os.W_OK)
-
-
-def short_hash(*key: object) -> str:
-    return hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
 
 
 def stamp(path: Path) -> tuple[int, ...]:

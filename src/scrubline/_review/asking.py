@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrubline._files import write_atomically
+from scrubline._files import short_hash, write_atomically
 from scrubline._labels import InstrumentUse
 from scrubline._questions import FrameAnswer, FrameReader, Sources
 from scrubline._reports import Collection, Entry, Workspace
-from scrubline._reports.workspace import short_hash, stamp
+from scrubline._reports.workspace import stamp
 
 if TYPE_CHECKING:
     from scrubline._answers import AnswerModel

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubline._errors import ScrublineError
+from scrubline._files import short_hash
 from scrubline._progress import track
 from scrubline._reports import Entry, Media, Workspace
 from scrubline._reports.sidecars import Stretch, is_private
-from scrubline._reports.workspace import short_hash
 from scrubline._video import Recording, Size, write_video
 from scrubline._video.container import Source, open_source
 

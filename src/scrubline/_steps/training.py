@@ -10,6 +10,7 @@ from scrubline._datasets import Case, Dataset, load_dataset
 from scrubline._errors import ScrublineError, warn
 from scrubline._features import FeatureStore, PixelStore, encoder_folder, resolve_encoder
 from scrubline._features.pretrained import read_shape
+from scrubline._files import short_hash
 from scrubline._options import ReadOptions, TrainingOptions
 from scrubline._processes import map_cached
 from scrubline._steps.config import PAPER_INIT, PRESETS
@@ -29,7 +30,6 @@ from scrubline._training import (
     configure,
     require_writable,
     set_aside,
-    short_hash,
     split_folds,
     stored_size,
     warn_of_copies,

@@ -30,7 +30,7 @@ from scrubline._training.folds import (
     warn_of_training_data,
     within_reach,
 )
-from scrubline._training.journal import NO_JOURNAL, Journal, changed_keys, short_hash
+from scrubline._training.journal import NO_JOURNAL, Journal, changed_keys
 from scrubline._training.loop import Validation, fit, floored_spread, seeded
 
 __all__ = [
@@ -65,7 +65,6 @@ __all__ = [
     "save_part",
     "seeded",
     "set_aside",
-    "short_hash",
     "split_folds",
     "stored_size",
     "warn_of_copies",

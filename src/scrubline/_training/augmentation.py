@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from scrubline._palette import LUMA
+
 _JITTER = 0.1
 """Brightness, contrast and saturation change by up to this share, and the hue by up to half of it of a turn."""
-_LUMA = (0.299, 0.587, 0.114)
 
 
 def stored_size(image_size: int) -> int:
@@ -32,7 +33,7 @@ def augment(frames: Tensor, size: int, random: np.random.Generator | None, *, mi
     # A change of hue is a rotation about the grey axis.
     angle = np.pi * random.uniform(-_JITTER, _JITTER)
     hue = np.cos(angle) * np.eye(3) + (1 - np.cos(angle)) / 3 + np.sin(angle) * np.cross(np.eye(3), np.ones(3)) / 3**0.5
-    colours = brightness * contrast * hue @ (saturation * np.eye(3) + (1 - saturation) * np.array([_LUMA] * 3))
+    colours = brightness * contrast * hue @ (saturation * np.eye(3) + (1 - saturation) * np.array([LUMA] * 3))
     shades = frames.float()
     offset = brightness * (1 - contrast) * float(shades.mean())
     return (shades @ torch.from_numpy(colours.T).float()).add_(offset + 0.5).clamp_(0, 255).byte()

@@ -1,6 +1,5 @@
 """What a run keeps on disk while it lasts: checkpoints to resume from, and TensorBoard logs."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -13,7 +12,7 @@ import safetensors.torch
 from torch import Tensor
 
 from scrubline._errors import ScrublineError, warn
-from scrubline._files import PARTIAL_SUFFIX, write_atomically
+from scrubline._files import PARTIAL_SUFFIX, short_hash, write_atomically
 from scrubline._processes import gather, is_main_process
 from scrubline._training.config import TrainingConfig, learning_settings
 
@@ -95,10 +94,6 @@ class Journal:
 
 
 NO_JOURNAL = Journal()
-
-
-def short_hash(content: object) -> str:
-    return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
 
 
 def changed_keys(earlier: Mapping[str, object], now: Mapping[str, object]) -> str:

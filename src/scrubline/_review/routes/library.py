@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from scrubline._files import short_hash
 from scrubline._labels.limits import MAX_STEPS
 from scrubline._reports import Entry, Media
 from scrubline._reports.statistics import surgeon_column
-from scrubline._reports.workspace import short_hash
 from scrubline._review.editing import is_editable
 from scrubline._review.models import describe_models
 from scrubline._review.routes.common import ThisReview, reply, vocabulary_of

@@ -7,9 +7,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 
 from scrubline._errors import ScrublineError
-from scrubline._files import write_atomically
+from scrubline._files import short_hash, write_atomically
 from scrubline._reports.pictures import still, typical_still
-from scrubline._reports.workspace import short_hash
 from scrubline._review.routes.common import ThisReview
 from scrubline._review.tracks import Seconds
 from scrubline._review.transcoding import mark_used, proxy_path
